@@ -1,0 +1,41 @@
+import { stripVTControlCharacters } from "node:util";
+
+export function clip(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+export function firstLine(text: string, length = 72): string {
+  return clip(text.trim().split("\n", 1)[0]?.trim() ?? "", length);
+}
+
+/** The end of a log, which is where a failure usually explains itself. */
+function tail(log: string): string {
+  return stripVTControlCharacters(log.slice(-32_000))
+    .replace(/\r+\n?/g, "\n")
+    .trimEnd()
+    .slice(-8000)
+    .split("\n")
+    .slice(-60)
+    .join("\n");
+}
+
+export function withLog(sentence: string, log: string): string {
+  return `${sentence}\n${tail(log)}`.trimEnd();
+}
+
+/** The first few of a list that may be long. */
+export function some(items: string[], most = 8): string {
+  const rest = items.length - most;
+  return `${items
+    .slice(0, most)
+    .map((item) => clip(item, 300))
+    .join(", ")}${rest > 0 ? ` and ${rest} more` : ""}`;
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+export function short(commit: string): string {
+  return commit.slice(0, 10);
+}
