@@ -1,0 +1,132 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { preservedRefs } from "../model/names.ts";
+import { ifPresent } from "../system/files.ts";
+import { invalid, Problem } from "../system/problem.ts";
+import { fetchFrom, fields, git, resolve, rows, runGit } from "./git.ts";
+
+// Reading the user's own repository.
+
+export interface Checkout {
+  path: string;
+  /** The full name of its branch, unless it is detached. */
+  branch?: string;
+  bare: boolean;
+}
+
+/** Why the installed git will not do, if it will not. */
+export async function gitFault(): Promise<string | undefined> {
+  const version = await git("/", ["version"]).catch(() => undefined);
+  const [major = 0, minor = 0] = version?.match(/\d+/g)?.map(Number) ?? [];
+  if (major > 2 || (major === 2 && minor >= 38)) return undefined;
+  return `The fleet needs git 2.38 or later, to merge without a worktree, and found ${version ?? "none"}.`;
+}
+
+/** The main checkout of the repository that `folder` is in. */
+export async function findRepository(folder: string): Promise<string> {
+  if (!ifPresent(() => statSync(folder))?.isDirectory()) throw invalid(`${folder} is not a folder.`);
+  const upwards = { env: { GIT_CEILING_DIRECTORIES: "", LC_ALL: "C" } };
+  const [top = "", own, common] = await git(
+    folder,
+    ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir"],
+    upwards,
+  ).then(
+    (output) => output.split("\n"),
+    (error: Error) => {
+      const isNone = error.message.includes("not a git repository");
+      throw invalid(
+        isNone
+          ? `${folder} is not a git repository. Run \`git init\` there and make a first commit.`
+          : `${folder} is not a checkout: ${error.message}`,
+      );
+    },
+  );
+  const main = own === common ? undefined : (await checkoutsOf(top))[0];
+  return realpathSync(main && !main.bare ? main.path : top);
+}
+
+export async function checkoutsOf(repository: string): Promise<Checkout[]> {
+  const records = (await git(repository, ["worktree", "list", "--porcelain", "-z"])).split("\0\0").filter(Boolean);
+  const checkouts = records.map(fields).map((record): Checkout => {
+    const value = (key: string): string | undefined =>
+      record.find((field) => field.startsWith(`${key} `))?.slice(key.length + 1);
+    return { path: value("worktree") ?? "", branch: value("branch"), bare: record.includes("bare") };
+  });
+  return checkouts.filter(({ path }) => existsSync(path));
+}
+
+/** The remote's default branch, else a conventional one, else the branch that is checked out. */
+export async function guessTrunk(repository: string): Promise<string | undefined> {
+  const symbolic = (ref: string): Promise<string> =>
+    git(repository, ["symbolic-ref", "--quiet", ref], { allow: [1, 128] });
+  const remote = (await symbolic("refs/remotes/origin/HEAD")).replace("refs/remotes/origin/", "");
+  const current = (await symbolic("HEAD")).replace("refs/heads/", "");
+  const conventional = ["main", "master", "trunk", "develop"];
+  for (const name of [remote, ...conventional.filter((name) => name === current), ...conventional, current]) {
+    if (name && (await hasBranch(repository, name))) return name;
+  }
+  return undefined;
+}
+
+export async function hasBranch(repository: string, name: string): Promise<boolean> {
+  return (
+    (await runGit(repository, ["show-ref", "--quiet", "--verify", `refs/heads/${name}`], { allow: [1, 128] }))
+      .status === 0
+  );
+}
+
+export async function hasCommit(repository: string): Promise<boolean> {
+  return (await git(repository, ["rev-list", "--all", "--max-count=1"])) !== "";
+}
+
+export async function readTrunk(repository: string, trunk: string): Promise<string> {
+  if (!existsSync(repository))
+    throw new Problem(`The repository ${repository} is gone. If it moved, board it again under the same --name.`);
+  const commit = await resolve(repository, `refs/heads/${trunk}`);
+  if (!commit)
+    throw new Problem(`${repository} has no branch ${trunk}. Name another with \`fleet ship set trunk BRANCH\`.`);
+  return commit;
+}
+
+/** The names at the root of trunk, and a way to read those files. Worktrees get what is committed, not what is on disk. */
+export async function rootOfTrunk(
+  repository: string,
+  trunk: string,
+): Promise<{ names: Set<string>; read: (name: string) => Promise<string> }> {
+  const names = new Set(fields(await git(repository, ["ls-tree", "-z", "--name-only", `refs/heads/${trunk}`])));
+  return {
+    names,
+    read: async (name) => (names.has(name) ? git(repository, ["cat-file", "-p", `refs/heads/${trunk}:${name}`]) : ""),
+  };
+}
+
+/** Ignored files, leaving out whole ignored folders such as `node_modules`. */
+export async function ignoredFiles(repository: string): Promise<string[]> {
+  const listed = await git(repository, [
+    "ls-files",
+    "-z",
+    "--others",
+    "--ignored",
+    "--exclude-standard",
+    "--directory",
+  ]);
+  return fields(listed).filter((path) => !path.endsWith("/"));
+}
+
+/** The untracked files, ignored or not, that match a ship's `copy` patterns. */
+export async function untrackedMatching(repository: string, patterns: string[]): Promise<string[]> {
+  if (patterns.length === 0) return [];
+  const pathspecs = patterns.map((pattern) => `:(${/[*?]/.test(pattern) ? "glob" : "literal"})${pattern}`);
+  return fields(await git(repository, ["ls-files", "-z", "--others", "--", ...pathspecs]));
+}
+
+/** Makes a branch of each ref under `prefix` in the clone, moving none that exists. Returns their names. */
+export async function restoreBranches(repository: string, clone: string, prefix: string): Promise<string[]> {
+  const refs = existsSync(clone) ? await git(clone, ["for-each-ref", "--format=%(refname)", prefix]) : "";
+  const branches: string[] = [];
+  for (const ref of rows(refs)) {
+    const branch = ref.replace(preservedRefs(), "fleet");
+    if (!(await hasBranch(repository, branch))) await fetchFrom(repository, clone, [`${ref}:refs/heads/${branch}`]);
+    branches.push(branch);
+  }
+  return branches;
+}
