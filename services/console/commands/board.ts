@@ -1,0 +1,106 @@
+import { existsSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import { call } from "../../../shared/bus/requests.ts";
+import {
+  findRepository,
+  guessTrunk,
+  hasBranch,
+  hasCommit,
+  ignoredFiles,
+  rootOfTrunk,
+} from "../../../shared/git/repository.ts";
+import { freeName, NAME, NAME_RULE, slug } from "../../../shared/model/names.ts";
+import type { Settings } from "../../../shared/model/settings.ts";
+import { some } from "../../../shared/model/text.ts";
+import type { ShipView } from "../../../shared/model/views/types.ts";
+import { invalid } from "../../../shared/system/problem.ts";
+import { Council } from "../council.ts";
+import { detectCommands, LOCKFILES } from "../detect.ts";
+import { paint, present, safe, say } from "../output.ts";
+import { proveCheck } from "../prove.ts";
+import { renderShip } from "../render.ts";
+import { canPrompt, offer, prompt } from "../terminal.ts";
+import { amend, configure, settingsOf, type Typed } from "./ships.ts";
+
+const DEFAULTS = { timeout: 1800, copy: [], common: LOCKFILES, pods: 4, harness: "claude" } satisfies Partial<Settings>;
+
+export async function board(path: string | undefined, options: Typed & { name?: string }): Promise<void> {
+  if (options.name !== undefined && !NAME.test(options.name))
+    throw invalid(`"${options.name}" is not a ship's name: ${NAME_RULE}.`);
+  const home = await boardable(resolve(path ?? "."));
+  const ship = await boardRepository(await Council.convene(), home, options);
+  present(ship, `\nNext: ${paint.bold('fleet ask "what you want done"')}`);
+}
+
+/** For a command that needs a ship, in a folder that is in none. */
+export async function offerToBoard(council: Council): Promise<ShipView> {
+  const home = await boardable(process.cwd());
+  const known = (await call(council.bus, "ships", {})).find((ship) => ship.home === home);
+  if (known) return known;
+  if (await offer(`${safe(home)} is not boarded yet. Board it now?`)) return boardRepository(council, home, {});
+  throw invalid(`${home} is not boarded yet. Run \`fleet ship board\` there first, or name a ship with --ship.`);
+}
+
+async function boardable(folder: string): Promise<string> {
+  const home = await findRepository(folder);
+  if (!(await hasCommit(home))) throw invalid(`${home} has no commit yet. Make a first commit, then board it.`);
+  return home;
+}
+
+/** Boarding a ship again keeps its settings, but for those given. */
+async function boardRepository(council: Council, home: string, typed: Typed & { name?: string }): Promise<ShipView> {
+  const ships = await call(council.bus, "ships", {});
+  const known = ships.find((ship) => ship.home === home) ?? ships.find(({ name }) => name === typed.name);
+  if (known && typed.name && known.name !== typed.name) throw invalid(`${home} is already boarded as ${known.name}.`);
+  // A ship whose repository is gone may be given its new place.
+  if (known && known.home !== home && existsSync(known.home))
+    throw invalid(`The name ${known.name} belongs to ${known.home}. Choose another --name.`);
+  const folder = basename(home);
+  const name =
+    known?.name ??
+    typed.name ??
+    freeName(NAME.test(folder) ? folder : slug(folder, "ship"), (taken) => ships.some((ship) => ship.name === taken));
+
+  let settings = await amend(
+    known ? { ...settingsOf(known), home } : await detect(home, council.home.machine, typed),
+    typed,
+  );
+  const secrets = known || typed.copy ? [] : await envFiles(home);
+  if (
+    secrets.length > 0 &&
+    (await offer(
+      `Copy ${safe(some(secrets))} into each worktree? Agents and checks can then read it; it never enters git.`,
+    ))
+  ) {
+    settings = await amend(settings, { copy: secrets });
+  }
+  if (settings.check === null && canPrompt()) {
+    settings = await amend(settings, {
+      check:
+        (await prompt("No check was found. Which command must pass before a change lands (Enter to decide later)?")) ||
+        undefined,
+    });
+  }
+
+  const { revision } = await call(council.bus, "names", { ship: name });
+  const ship = await configure(council, name, revision, settings, `Boarded ${home}.`);
+  say(`Boarded ${paint.bold(name)}.\n${renderShip(ship)}`);
+  if (ship.check === null)
+    say('\nSet a check with `fleet ship set check "COMMAND"`, or do without by `fleet ship set check none`.');
+  if (secrets.length > 0 && ship.copy.length === 0)
+    say(`\nWorktrees will not have ${safe(some(secrets))}. If they need it: fleet ship set copy PATH…`);
+  if (ship.check && ship.check !== "none" && (await offer("\nProve the check once now, in a fresh worktree?")))
+    await proveCheck(council.home, ship, ship.check);
+  return ship;
+}
+
+async function detect(home: string, machine: string, typed: Typed): Promise<Settings> {
+  const trunk = typed.trunk?.toString() ?? (await guessTrunk(home));
+  if (!trunk || !(await hasBranch(home, trunk)))
+    throw invalid(`${home} has no local branch ${trunk ? `named ${trunk}` : "to land on"}. Name one with --trunk.`);
+  return { home, machine, trunk, ...DEFAULTS, ...(await detectCommands(await rootOfTrunk(home, trunk))) };
+}
+
+async function envFiles(home: string): Promise<string[]> {
+  return (await ignoredFiles(home)).filter((path) => /^\.env(\..+)?$/.test(basename(path)));
+}

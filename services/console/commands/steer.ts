@@ -1,0 +1,83 @@
+import { preservedRefs } from "../../../shared/model/names.ts";
+import type { LineView } from "../../../shared/model/views/types.ts";
+import { cloneOf } from "../../../shared/system/home.ts";
+import { Problem } from "../../../shared/system/problem.ts";
+import { addressOf, Council, nameOf, readTarget, requireText, type ShipOption } from "../council.ts";
+import { indent, present } from "../output.ts";
+import { watchMission } from "./wait.ts";
+
+const CLEARING_PATIENCE_MS = 120_000;
+
+export async function tell(target: string, text: string, options: ShipOption): Promise<void> {
+  requireText(text, "The message");
+  await steerLine(
+    "told",
+    target,
+    options,
+    text,
+    (name) => `Stored. The agent of ${name} gets it when its present turn ends.`,
+  );
+}
+
+export function retry(target: string, options: ShipOption): Promise<void> {
+  return steerLine("retried", target, options, "Retried.", (name) => `${name} starts again, on fresh trunk.`);
+}
+
+export function skip(target: string, options: ShipOption): Promise<void> {
+  return steerLine(
+    "skipped",
+    target,
+    options,
+    "Skipped.",
+    (name) => `Skipped ${name}. The lines after it go on without it.`,
+  );
+}
+
+export async function cancel(target: string, options: ShipOption): Promise<void> {
+  const council = await Council.convene();
+  const found = await council.find(target, options);
+  const about = { ship: found.ship.name, mission: found.mission.id, line: found.line?.id };
+  await council.decide({ kind: "cancelled", ...about, text: "Cancelled." });
+  const name = nameOf(found, found.line);
+  present(about, `Cancelled ${name}. Any unlanded work is preserved: fleet restore ${name}`);
+}
+
+export async function restore(target: string, options: ShipOption): Promise<void> {
+  const council = await Council.convene();
+  const found = await council.find(target, options);
+  // A pod that has just ended may not have been put away yet.
+  const isClearing = ({ id, pod, state }: LineView): boolean =>
+    pod !== undefined && ["failed", "cancelled", "skipped"].includes(state) && id === (found.line?.id ?? id);
+  await watchMission(
+    council,
+    readTarget(target, options),
+    performance.now() + CLEARING_PATIENCE_MS,
+    ({ mission, outlook }) => outlook !== "working" || !mission.lines.some(isClearing),
+  );
+
+  const { restoreBranches } = await import("../../../shared/git/repository.ts");
+  const { ship, mission, line } = found;
+  const branches = await restoreBranches(
+    ship.home,
+    cloneOf(council.home, ship.name),
+    preservedRefs(mission.id, ...(line ? [line.id] : [])),
+  );
+  if (branches.length === 0)
+    throw new Problem(
+      `${nameOf(found, line)} has no preserved work. Work is preserved when a line ends with something that ${ship.trunk} lacks.`,
+    );
+  present({ branches }, `In ${ship.home}:\n${indent(branches.join("\n"))}`);
+}
+
+async function steerLine(
+  kind: "told" | "retried" | "skipped",
+  target: string,
+  options: ShipOption,
+  text: string,
+  words: (name: string) => string,
+): Promise<void> {
+  const council = await Council.convene();
+  const { line, ...found } = await council.findLine(target, options);
+  await council.decide({ kind, ...addressOf(found, line), text });
+  present(addressOf(found, line), words(nameOf(found, line)));
+}

@@ -1,0 +1,119 @@
+import { count, firstLine, short } from "../../shared/model/text.ts";
+import type { LineState, LineView, MissionView, NeedsYou, ShipView, Status } from "../../shared/model/views/types.ts";
+import { type Cell, indent, paint, safe, table } from "./output.ts";
+
+/** The overview is for a glance. `fleet status MISSION` and `fleet inbox` leave nothing out. */
+const GLANCE = 12;
+
+const COLOURS: Record<LineState, (text: string) => string> = {
+  blocked: paint.yellow,
+  failed: paint.red,
+  held: paint.yellow,
+  running: paint.cyan,
+  queued: paint.cyan,
+  ready: paint.reset,
+  pending: paint.dim,
+  cancelled: paint.dim,
+  landed: paint.green,
+  done: paint.green,
+  skipped: paint.dim,
+};
+const BY_URGENCY = Object.keys(COLOURS);
+
+export function renderStatus({ ships, missions, needsYou, recent }: Status, isWhole: boolean): string {
+  if (ships.length === 0) return "No ships yet. In your repository, run: fleet ship board";
+  const sections = ships.map((ship) => {
+    const own = missions
+      .filter((mission) => mission.ship === ship.name)
+      .map((mission) => renderMission(mission, isWhole));
+    const closed = recent.filter((mission) => mission.ship === ship.name).map(({ id, state }) => `${id} (${state})`);
+    const body = own.length > 0 ? own : ['No open missions. Start one with: fleet ask "…"'];
+    const lately = closed.length > 0 ? [paint.dim(`Closed lately: ${closed.join(", ")}`)] : [];
+    return `${paint.bold(ship.name)}  ${paint.dim(safe(`${ship.home} · lands on ${ship.trunk}`))}\n${indent([...body, ...lately].join("\n"))}`;
+  });
+  return [renderNeeds(needsYou, isWhole), ...sections].join("\n\n");
+}
+
+export function renderNeeds(needs: NeedsYou[], isWhole: boolean): string {
+  if (needs.length === 0) return paint.dim("Nothing needs you.");
+  const shown = isWhole ? needs : needs.slice(0, GLANCE);
+  const items = shown.map(({ kind, target, text, next, otherwise }) => {
+    // What is to be allowed is never shortened.
+    const rows = safe(text).split("\n");
+    const detail =
+      isWhole || kind === "permission" || rows.length <= 6 ? rows : [rows[0], paint.dim("…"), ...rows.slice(-4)];
+    const choices = `${paint.bold(next)}${otherwise.length > 0 ? paint.dim(`   or: ${otherwise.join("  ·  ")}`) : ""}`;
+    return `${paint.yellow(kind)}  ${target}\n${indent(`${detail.join("\n")}\n→ ${choices}`)}`;
+  });
+  const more = needs.length > shown.length ? [`… and ${needs.length - shown.length} more: fleet inbox`] : [];
+  return `${paint.bold(paint.yellow(`Needs you (${needs.length})`))}\n${indent([...items, ...more].join("\n"))}`;
+}
+
+function renderMission(mission: MissionView, isWhole: boolean): string {
+  const lines = visibleLines(mission);
+  const isLong = !isWhole && lines.length > GLANCE;
+  const shown = isLong
+    ? lines.toSorted((one, other) => BY_URGENCY.indexOf(one.state) - BY_URGENCY.indexOf(other.state)).slice(0, GLANCE)
+    : lines;
+  const more = isLong
+    ? `\n${paint.dim(`… and ${count(lines.length - GLANCE, "more line")}: fleet status ${mission.id}`)}`
+    : "";
+  const heading = `${paint.bold(mission.id)}  ${safe(firstLine(mission.title))}  ${paint.dim(`(${[mission.state, tally(mission.lines)].filter(Boolean).join(": ")})`)}`;
+  return `${heading}\n${indent(`${table(shown.map(lineRow))}${more}`)}`;
+}
+
+/** The Captain's own line is of interest only until there is a plan. */
+export function visibleLines({ lines, planning }: MissionView): LineView[] {
+  return planning && lines.length === 0 ? [planning] : lines;
+}
+
+export function lineRow(line: LineView): Cell[] {
+  const isPlanning = line.kind === "plan";
+  const state = isPlanning && line.state === "running" ? "planning" : line.state;
+  return [[state, COLOURS[line.state]], isPlanning ? "Captain" : line.id, [firstLine(detailOf(line), 100), paint.dim]];
+}
+
+function detailOf({ state, reason, commit, summary = "", preserved }: LineView): string {
+  if (commit) return `${short(commit)} ${summary}`;
+  if (state === "cancelled" || state === "skipped")
+    return preserved > 0 ? "Its work is preserved: see fleet restore." : "";
+  return reason ?? (state === "done" || state === "queued" ? summary : "");
+}
+
+export function tally(lines: LineView[]): string {
+  const amounts = new Map<string, number>();
+  for (const { state } of lines) amounts.set(state, (amounts.get(state) ?? 0) + 1);
+  return [...amounts].map(([state, amount]) => `${amount} ${state}`).join(", ");
+}
+
+export function renderShip({
+  home,
+  trunk,
+  setup,
+  check,
+  timeout,
+  copy,
+  common,
+  pods,
+  harness,
+}: Omit<ShipView, "name" | "revision" | "leases">): string {
+  const checks: Cell =
+    check === null
+      ? ["not set, so nothing can land", paint.yellow]
+      : check === "none"
+        ? ["none: changes land unchecked", paint.yellow]
+        : check;
+  return indent(
+    table([
+      ["home", home],
+      ["trunk", `${trunk} (changes land on this local branch; nothing is pushed)`],
+      ["setup", setup ?? "none"],
+      ["check", checks],
+      ["timeout", `${timeout} s for setup, and for a check`],
+      ["copy", copy.join(", ") || "none"],
+      ["common", common.join(", ") || "none"],
+      ["pods", `${pods} at once, and one check at a time`],
+      ["harness", harness],
+    ]),
+  );
+}

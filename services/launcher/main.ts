@@ -1,0 +1,23 @@
+import { openHome } from "../../shared/system/home.ts";
+import type { LaunchNews } from "../../shared/system/launch.ts";
+import { createLog } from "../../shared/system/log.ts";
+import { messageOf, Problem } from "../../shared/system/problem.ts";
+import { launch } from "./launcher.ts";
+
+const log = createLog("launcher");
+
+/** Tells the command that started the fleet, if it is still there. */
+function tell(news: LaunchNews): Promise<unknown> {
+  return new Promise((resolve) => (process.connected ? process.send?.(news, resolve) : resolve(undefined)));
+}
+
+try {
+  await launch(openHome(), log, (progress) => {
+    log.info(progress);
+    void tell({ progress });
+  });
+} catch (error) {
+  log.fatal(messageOf(error));
+  await tell({ problem: messageOf(error), status: error instanceof Problem ? error.status : 1 });
+  process.exit(1);
+}

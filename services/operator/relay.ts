@@ -1,0 +1,24 @@
+import type { Refusal } from "../../shared/bus/journal.ts";
+import { type Entry, entry as entrySchema } from "../../shared/model/entries.ts";
+import { validate } from "../../shared/model/fields.ts";
+import type { Fleet } from "../../shared/model/state.ts";
+import { some } from "../../shared/model/text.ts";
+import { invalid } from "../../shared/system/problem.ts";
+import type { Service } from "../../shared/system/service.ts";
+
+/** Stores the Council's signed entry as it came. The operator has no key, and could not alter a word. */
+export async function relay({ journal }: Service, text: string): Promise<Refusal> {
+  const entry = validate(entrySchema, JSON.parse(text));
+  if (typeof entry === "string") throw invalid(`That cannot be stored: ${entry}.`);
+  if (entry.from !== "council") throw invalid("The operator relays only the Council.");
+  return objection(journal.fleet, entry) ?? journal.submit(entry);
+}
+
+/** This looks across missions, which the reducer never does, so that a mission can be replayed alone. */
+function objection(fleet: Fleet, entry: Entry): Refusal {
+  const ship = fleet.ships.get(entry.ship);
+  const isUpheaval =
+    entry.kind === "removed" || (entry.kind === "configured" && entry.settings.trunk !== ship?.settings.trunk);
+  if (!ship || !isUpheaval || ship.missions.size === 0) return undefined;
+  return `Ship ${ship.name} has open missions (${some([...ship.missions.keys()])}). Finish or cancel them first.`;
+}
