@@ -19,7 +19,7 @@ test: build lint test/tools/node_modules/.package-lock.json
 	sh scripts/loopback-only.sh $(BIN)/vitest run --project agent
 
 bench: build
-	@node scripts/bench.mjs
+	@node scripts/bench/main.mjs
 
 clean:
 	rm -rf dist node_modules test/tools/node_modules
