@@ -6,7 +6,7 @@ build: node_modules/.package-lock.json
 	@node scripts/build.mjs
 
 run: build
-	@node dist/bin/fleet.js demo
+	@node dist/bin/fleet.cjs demo
 
 lint: node_modules/.package-lock.json
 	$(BIN)/biome ci --error-on-warnings .

@@ -40,7 +40,11 @@ export function measureHandOff({ folder, repository, run, fleet, plan }, { round
 
     const id = `chain-${waiting}-${round}`;
     const chain = chainIn(join(folder, id));
-    const lines = chain.commands.map((command, index) => ({ id: `l${index}`, run: command, after: index > 0 ? [`l${index - 1}`] : [] }));
+    const lines = chain.commands.map((command, index) => ({
+      id: `l${index}`,
+      run: command,
+      after: index > 0 ? [`l${index - 1}`] : [],
+    }));
     const last = { id: "last", run: `touch "${chain.folder}/over"; sleep 600`, after: [`l${CHAIN - 1}`] };
     const rest = Array.from({ length: waiting }, (_, index) => ({ id: `w${index}`, run: "true", after: ["last"] }));
     fleet("run", plan(id, [...lines, last, ...rest]), "--land");
@@ -54,7 +58,8 @@ export function measureHandOff({ folder, repository, run, fleet, plan }, { round
 function chainIn(folder) {
   mkdirSync(folder);
   const at = (name) => statSync(join(folder, name)).mtimeMs;
-  const command = (_, index) => `: > "${folder}/start-${index}"; echo "${folder}" > line-${index}.txt; : > "${folder}/end-${index}"`;
+  const command = (_, index) =>
+    `: > "${folder}/start-${index}"; echo "${folder}" > line-${index}.txt; : > "${folder}/end-${index}"`;
   return {
     folder,
     commands: Array.from({ length: CHAIN }, command),

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { homedir, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 
-const FLEET = resolve("dist/bin/fleet.js");
+const FLEET = resolve("dist/bin/fleet.cjs");
 
 /** Runs `measure` with a throwaway fleet, and a boarded repository of that many 2 KB files. */
 export async function withRig(fileCount, measure) {
@@ -17,7 +17,8 @@ export async function withRig(fileCount, measure) {
     FLEET_NATS_SERVER: process.env.FLEET_NATS_SERVER,
     FLEET_CLAUDE: join(folder, "no-agent"),
   };
-  const run = (program, ...args) => execFileSync(program, args, { cwd: repository, env, encoding: "utf8", maxBuffer: 2 ** 30 });
+  const run = (program, ...args) =>
+    execFileSync(program, args, { cwd: repository, env, encoding: "utf8", maxBuffer: 2 ** 30 });
   const fleet = (...args) => run(process.execPath, FLEET, ...args);
   const plan = (id, lines) => {
     writeFileSync(join(folder, `${id}.json`), JSON.stringify({ title: id, lines }));

@@ -2,4 +2,4 @@ import { standFor } from "../../shared/system/election.ts";
 import { runService } from "../../shared/system/service.ts";
 import { commandShip } from "./captain.ts";
 
-await runService("captain", async (service) => standFor(service, "captain", (term) => commandShip(service, term)));
+void runService("captain", async (service) => standFor(service, "captain", (term) => commandShip(service, term)));

@@ -1,15 +1,9 @@
-#!/usr/bin/env node
 import { CommanderError } from "commander";
 import { messageOf, Problem } from "../../shared/system/problem.ts";
 import { output, printError } from "./output.ts";
 import { buildProgram } from "./program.ts";
 
-// A reader that has seen enough, such as `head`, is no error.
-process.stdout.on("error", () => process.exit());
-
-try {
-  await buildProgram().parseAsync();
-} catch (error) {
+function fail(error: unknown): void {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else {
     printError(messageOf(error));
@@ -17,4 +11,10 @@ try {
     process.exitCode = error instanceof Problem ? error.status : 1;
   }
 }
-process.stdout.write("", () => process.exit());
+
+// A reader that has seen enough, such as `head`, is no error.
+process.stdout.on("error", () => process.exit());
+void buildProgram()
+  .parseAsync()
+  .catch(fail)
+  .then(() => process.stdout.write("", () => process.exit()));

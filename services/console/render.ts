@@ -3,7 +3,7 @@ import type { LineState, LineView, MissionView, NeedsYou, ShipView, Status } fro
 import { type Cell, indent, paint, safe, table } from "./output.ts";
 
 /** The overview is for a glance. `fleet status MISSION` and `fleet inbox` leave nothing out. */
-const GLANCE = 12;
+export const GLANCE = 12;
 
 const COLOURS: Record<LineState, (text: string) => string> = {
   blocked: paint.yellow,
@@ -18,14 +18,11 @@ const COLOURS: Record<LineState, (text: string) => string> = {
   done: paint.green,
   skipped: paint.dim,
 };
-const BY_URGENCY = Object.keys(COLOURS);
 
 export function renderStatus({ ships, missions, needsYou, recent }: Status, isWhole: boolean): string {
   if (ships.length === 0) return "No ships yet. In your repository, run: fleet ship board";
   const sections = ships.map((ship) => {
-    const own = missions
-      .filter((mission) => mission.ship === ship.name)
-      .map((mission) => renderMission(mission, isWhole));
+    const own = missions.filter((mission) => mission.ship === ship.name).map(renderMission);
     const closed = recent.filter((mission) => mission.ship === ship.name).map(({ id, state }) => `${id} (${state})`);
     const body = own.length > 0 ? own : ['No open missions. Start one with: fleet ask "…"'];
     const lately = closed.length > 0 ? [paint.dim(`Closed lately: ${closed.join(", ")}`)] : [];
@@ -49,17 +46,11 @@ export function renderNeeds(needs: NeedsYou[], isWhole: boolean): string {
   return `${paint.bold(paint.yellow(`Needs you (${needs.length})`))}\n${indent([...items, ...more].join("\n"))}`;
 }
 
-function renderMission(mission: MissionView, isWhole: boolean): string {
-  const lines = visibleLines(mission);
-  const isLong = !isWhole && lines.length > GLANCE;
-  const shown = isLong
-    ? lines.toSorted((one, other) => BY_URGENCY.indexOf(one.state) - BY_URGENCY.indexOf(other.state)).slice(0, GLANCE)
-    : lines;
-  const more = isLong
-    ? `\n${paint.dim(`… and ${count(lines.length - GLANCE, "more line")}: fleet status ${mission.id}`)}`
-    : "";
-  const heading = `${paint.bold(mission.id)}  ${safe(firstLine(mission.title))}  ${paint.dim(`(${[mission.state, tally(mission.lines)].filter(Boolean).join(": ")})`)}`;
-  return `${heading}\n${indent(`${table(shown.map(lineRow))}${more}`)}`;
+function renderMission(mission: MissionView): string {
+  const hidden = Object.values(mission.tally).reduce((sum, amount) => sum + amount, 0) - mission.lines.length;
+  const more = hidden > 0 ? `\n${paint.dim(`… and ${count(hidden, "more line")}: fleet status ${mission.id}`)}` : "";
+  const heading = `${paint.bold(mission.id)}  ${safe(firstLine(mission.title))}  ${paint.dim(`(${mission.state}${tally(mission)})`)}`;
+  return `${heading}\n${indent(`${table(visibleLines(mission).map(lineRow))}${more}`)}`;
 }
 
 /** The Captain's own line is of interest only until there is a plan. */
@@ -80,10 +71,10 @@ function detailOf({ state, reason, commit, summary = "", preserved }: LineView):
   return reason ?? (state === "done" || state === "queued" ? summary : "");
 }
 
-export function tally(lines: LineView[]): string {
-  const amounts = new Map<string, number>();
-  for (const { state } of lines) amounts.set(state, (amounts.get(state) ?? 0) + 1);
-  return [...amounts].map(([state, amount]) => `${amount} ${state}`).join(", ");
+/** To follow a mission's state: ": 2 held, 3 landed". */
+export function tally(mission: MissionView): string {
+  const amounts = Object.entries(mission.tally).map(([state, amount]) => `${amount} ${state}`);
+  return amounts.length > 0 ? `: ${amounts.join(", ")}` : "";
 }
 
 export function renderShip({

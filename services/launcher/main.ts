@@ -11,13 +11,13 @@ function tell(news: LaunchNews): Promise<unknown> {
   return new Promise((resolve) => (process.connected ? process.send?.(news, resolve) : resolve(undefined)));
 }
 
-try {
-  await launch(openHome(), log, (progress) => {
-    log.info(progress);
-    void tell({ progress });
-  });
-} catch (error) {
+function progress(text: string): void {
+  log.info(text);
+  void tell({ progress: text });
+}
+
+launch(openHome(), log, progress).catch(async (error: unknown) => {
   log.fatal(messageOf(error));
   await tell({ problem: messageOf(error), status: error instanceof Problem ? error.status : 1 });
   process.exit(1);
-}
+});

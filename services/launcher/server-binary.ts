@@ -1,8 +1,8 @@
 import { chmodSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { versionFault } from "../../shared/bus/version.ts";
+import { cacheFolder } from "../../shared/system/cache-folder.ts";
 import { messageOf, Problem } from "../../shared/system/problem.ts";
 import { fromDebian, isDebian } from "./server-from-debian.ts";
 import { fromRelease } from "./server-from-release.ts";
@@ -18,7 +18,7 @@ export async function findServer(progress: (text: string) => void): Promise<stri
   }
   const onPath = await faultOf("nats-server");
   if (!onPath) return "nats-server";
-  const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "fleetmesh");
+  const cache = cacheFolder();
   const cached = join(cache, "nats-server");
   if (!(await faultOf(cached))) return cached;
 

@@ -1,4 +1,4 @@
 import { runService } from "../../shared/system/service.ts";
 import { runOperator } from "./operator.ts";
 
-await runService("operator", async (service) => runOperator(service));
+void runService("operator", async (service) => runOperator(service));

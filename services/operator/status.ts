@@ -26,16 +26,16 @@ export async function composeStatus(
   }
 
   const ships = shipsNamed(fleet, request.ship);
-  const { since } = request;
+  const { since, most } = request;
   const closed = ships.flatMap((ship) => [...ship.closed].map(([id, end]) => ({ ship, id, ...end })));
   const recalled: MissionView[] = [];
   for (const { ship, id } of closed.filter(({ at }) => since && at >= since))
-    recalled.push(missionView(fleet, ship, await missionOf(service, ship, id)));
+    recalled.push(missionView(fleet, ship, await missionOf(service, ship, id), most));
   return {
     ...base,
     ships: ships.map(shipView),
     missions: [
-      ...ships.flatMap((ship) => [...ship.missions.values()].map((mission) => missionView(fleet, ship, mission))),
+      ...ships.flatMap((ship) => [...ship.missions.values()].map((mission) => missionView(fleet, ship, mission, most))),
       ...recalled,
     ],
     needsYou: ships.flatMap((ship) => needsYou(fleet, ship)),

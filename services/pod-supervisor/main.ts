@@ -2,4 +2,4 @@ import { runService } from "../../shared/system/service.ts";
 import { claude } from "./harnesses/claude.ts";
 import { runSupervisor } from "./supervisor.ts";
 
-await runService("pod-supervisor", (service) => runSupervisor(service, claude));
+void runService("pod-supervisor", (service) => runSupervisor(service, claude));

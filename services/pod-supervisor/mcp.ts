@@ -27,4 +27,4 @@ for (const name of TOOLS_OF[process.argv[2] as keyof typeof TOOLS_OF]) {
     },
   );
 }
-await server.connect(new StdioServerTransport());
+void server.connect(new StdioServerTransport());

@@ -2,4 +2,4 @@ import { runService } from "../../shared/system/service.ts";
 import { chooseMultiplexer } from "./multiplexers/choose.ts";
 import { runSpawner } from "./spawner.ts";
 
-await runService("spawner", async (service) => runSpawner(service, await chooseMultiplexer(service.home)));
+void runService("spawner", async (service) => runSpawner(service, await chooseMultiplexer(service.home)));

@@ -7,7 +7,13 @@ const whichMission = z.object({ ship: z.string().optional(), mission: z.string()
 
 /** The requests that services answer over the bus. */
 export const requests = {
-  status: z.object({ ship: z.string().optional(), since: z.string().optional(), mission: whichMission.optional() }),
+  status: z.object({
+    ship: z.string().optional(),
+    since: z.string().optional(),
+    mission: whichMission.optional(),
+    /** At most this many lines of each mission. */
+    most: z.int().optional(),
+  }),
   services: z.object({}),
   ships: z.object({}),
   mission: whichMission,

@@ -32,8 +32,9 @@ export function some(items: string[], most = 8): string {
     .join(", ")}${rest > 0 ? ` and ${rest} more` : ""}`;
 }
 
+/** Not `toLocaleString`, whose first call costs a command a third of its time. */
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
+  return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
 export function short(commit: string): string {

@@ -4,7 +4,11 @@ import { TestFleet } from "../support/fleet.ts";
 import { bash, done, fleetTool, pinnedClaude, scriptedModel, tool, write } from "../support/model.ts";
 
 const CHECK = "sh check.sh";
-const files = { "check.sh": 'if grep -l BUG *.txt; then echo "a BUG is left"; exit 1; fi\n', "CLAUDE.md": "House rule: tabs.\n", "notes.txt": "one\n" };
+const files = {
+  "check.sh": 'if grep -l BUG *.txt; then echo "a BUG is left"; exit 1; fi\n',
+  "CLAUDE.md": "House rule: tabs.\n",
+  "notes.txt": "one\n",
+};
 
 test("an ask is planned, three pods work, one fixes its red check, and approval lands them all", async () => {
   const lines = [
@@ -14,8 +18,20 @@ test("an ask is planned, three pods work, one fixes its red check, and approval 
   ];
   const cyclic = [{ ...lines[0], after: ["gamma"] }, lines[1], lines[2]];
   const model = await scriptedModel({
-    captain: { start: [fleetTool("plan", { title: "Three files", lines: cyclic }), fleetTool("plan", { title: "Three files", lines })] },
-    alpha: { start: [write("alpha.txt", "alpha\n"), bash(CHECK), fleetTool("post", { text: "alpha is lower case" }), done("Add alpha")] },
+    captain: {
+      start: [
+        fleetTool("plan", { title: "Three files", lines: cyclic }),
+        fleetTool("plan", { title: "Three files", lines }),
+      ],
+    },
+    alpha: {
+      start: [
+        write("alpha.txt", "alpha\n"),
+        bash(CHECK),
+        fleetTool("post", { text: "alpha is lower case" }),
+        done("Add alpha"),
+      ],
+    },
     beta: {
       start: [write("beta.txt", "BUG\n"), done("Add beta")],
       "a BUG is left": [tool("Read", { file_path: "beta.txt" }), write("beta.txt", "beta\n"), done("Fix beta")],
@@ -33,10 +49,16 @@ test("an ask is planned, three pods work, one fixes its red check, and approval 
 
   const captain = model.lastOf("captain");
   expect(captain.said).toContain("Write $(three) files");
-  expect(captain.results[0]).toEqual({ failed: true, text: expect.stringContaining("cycle: alpha after gamma after alpha") });
+  expect(captain.results[0]).toEqual({
+    failed: true,
+    text: expect.stringContaining("cycle: alpha after gamma after alpha"),
+  });
   expect(captain.tools).toContain("mcp__fleet__plan");
   expect(captain.tools).not.toContain("Write");
-  expect([captain.model, model.lastOf("alpha").model]).toEqual([expect.stringContaining("opus"), expect.stringContaining("haiku")]);
+  expect([captain.model, model.lastOf("alpha").model]).toEqual([
+    expect.stringContaining("opus"),
+    expect.stringContaining("haiku"),
+  ]);
   expect(model.lastOf("alpha").results.filter(({ failed }) => failed)).toEqual([]);
   expect(await fleet.entries("returned", mission)).toMatchObject([{ line: "beta", cause: "red" }]);
 
@@ -53,10 +75,15 @@ test("an ask is planned, three pods work, one fixes its red check, and approval 
   await fleet.wait(0, mission);
 
   const gamma = model.lastOf("gamma");
-  for (const part of ["Write gamma.", "gamma.txt", "Write $(three) files", "Add alpha", "House rule: tabs."]) expect(gamma.said).toContain(part);
+  for (const part of ["Write gamma.", "gamma.txt", "Write $(three) files", "Add alpha", "House rule: tabs."])
+    expect(gamma.said).toContain(part);
   expect(gamma.system).toContain(CHECK);
   expect(gamma.results[0].text).toContain("alpha is lower case");
-  expect(["alpha", "beta", "gamma"].map((name) => repository.read(`${name}.txt`))).toEqual(["alpha\n", "beta\n", "gamma\n"]);
+  expect(["alpha", "beta", "gamma"].map((name) => repository.read(`${name}.txt`))).toEqual([
+    "alpha\n",
+    "beta\n",
+    "gamma\n",
+  ]);
   expect(repository.files()).toEqual(["CLAUDE.md", "alpha.txt", "beta.txt", "check.sh", "gamma.txt", "notes.txt"]);
   expect(new Set(repository.items())).toEqual(new Set(["alpha", "beta", "gamma"]));
   expect(repository.status()).toBe("");
@@ -66,7 +93,10 @@ test("an ask is planned, three pods work, one fixes its red check, and approval 
 
 test("the Captain may ask first, and then answer with no change", async () => {
   const model = await scriptedModel({
-    captain: { start: [fleetTool("escalate", { question: "Which notes?" })], "The only ones": [done("They hold one line.")] },
+    captain: {
+      start: [fleetTool("escalate", { question: "Which notes?" })],
+      "The only ones": [done("They hold one line.")],
+    },
   });
   const fleet = await TestFleet.withShip({ files, env: model.env });
   expect(await fleet.exits(3, "ask", "Describe notes", "--wait")).toContain("Which notes?");
@@ -79,7 +109,12 @@ test("a conflict comes back as a turn, with the markers in place, and none of th
   const model = await scriptedModel({
     work: {
       start: [tool("Read", { file_path: "notes.txt" }), write("notes.txt", "agent\n"), done("Rewrite the notes")],
-      "no longer merges": [done("Too early"), tool("Read", { file_path: "notes.txt" }), write("notes.txt", "user\nagent\n"), done("Keep both")],
+      "no longer merges": [
+        done("Too early"),
+        tool("Read", { file_path: "notes.txt" }),
+        write("notes.txt", "user\nagent\n"),
+        done("Keep both"),
+      ],
     },
   });
   const fleet = await TestFleet.withShip({ files, env: model.env });
@@ -91,7 +126,10 @@ test("a conflict comes back as a turn, with the markers in place, and none of th
   await fleet.wait(3, "notes");
   const { said, results } = model.lastOf("work");
   expect(said).toContain("Conflict markers are in notes.txt");
-  expect(results.at(-4)).toEqual({ failed: true, text: expect.stringContaining("Conflict markers remain in notes.txt") });
+  expect(results.at(-4)).toEqual({
+    failed: true,
+    text: expect.stringContaining("Conflict markers remain in notes.txt"),
+  });
   expect(results.at(-3).text).toContain("<<<<<<<");
   await fleet.ok("approve", "notes");
   await fleet.wait(0, "notes");
@@ -124,7 +162,13 @@ test("a scout cannot write, and its report reaches the line after it", async () 
     act: { start: [done("Nothing to do")] },
   });
   const fleet = await TestFleet.withShip({ files, env: model.env });
-  await fleet.start([{ id: "look", kind: "scout", brief: "Look." }, { id: "act", brief: `Act. ${"word ".repeat(40_000)}END`, after: "look" }], "--wait");
+  await fleet.start(
+    [
+      { id: "look", kind: "scout", brief: "Look." },
+      { id: "act", brief: `Act. ${"word ".repeat(40_000)}END`, after: "look" },
+    ],
+    "--wait",
+  );
   expect(await fleet.states()).toEqual({ look: "done", act: "done" });
   expect(await fleet.ok("report", "m/look")).toBe("The notes say one.");
   expect(model.lastOf("look").tools).not.toContain("Edit");

@@ -11,7 +11,10 @@ const never = () => new Promise(() => {});
 async function agentOf(fleet, mission) {
   const pids = findMarked(unitMark(join(fleet.home, "units", (await fleet.lines(mission)).work.pod)));
   const { stdout } = await execa("ps", ["-o", "pid=,args=", "-p", pids.join()]);
-  return Number.parseInt(stdout.split("\n").find((row) => row.includes("stream-json")), 10);
+  return Number.parseInt(
+    stdout.split("\n").find((row) => row.includes("stream-json")),
+    10,
+  );
 }
 
 test("a permission request waits in needs-you, verbatim, until it is allowed or denied", async () => {
@@ -22,7 +25,11 @@ test("a permission request waits in needs-you, verbatim, until it is allowed or 
 
   await fleet.exits(3, "do", "Make", "--land", "--wait");
   const [request] = await fleet.json("inbox");
-  expect(request).toMatchObject({ kind: "permission", text: `Bash: ${first}`, next: `fleet answer ${request.id} allow` });
+  expect(request).toMatchObject({
+    kind: "permission",
+    text: `Bash: ${first}`,
+    next: `fleet answer ${request.id} allow`,
+  });
   expect(await fleet.states("make")).toEqual({ work: "blocked" });
   await fleet.exits(2, "answer", request.id, "perhaps");
   // A message is a turn. It never answers a dialog.
@@ -33,47 +40,60 @@ test("a permission request waits in needs-you, verbatim, until it is allowed or 
   await fleet.wait(3, "make");
   await fleet.ok("answer", (await fleet.json("inbox"))[0].id, "deny", "Not outside the worktree");
   await expect.poll(() => model.lastOf("work").said).toContain("The user says");
-  expect(model.lastOf("work").results[1]).toEqual({ failed: true, text: expect.stringContaining("Not outside the worktree") });
+  expect(model.lastOf("work").results[1]).toEqual({
+    failed: true,
+    text: expect.stringContaining("Not outside the worktree"),
+  });
   expect(existsSync(join(fleet.signals, "forbidden"))).toBe(false);
   expect(existsSync(join(fleet.home, "worktrees", "app.make.work.1", "made.txt"))).toBe(true);
 });
 
-test.each(["the agent", "the supervisor", "the whole fleet"])("the session resumes in the same worktree after the end of %s", async (victim) => {
-  const model = await scriptedModel({
-    work: { start: [write("first.txt", "1\n"), never], "has been resumed": [write("second.txt", "2\n"), done("Add both")] },
-  });
-  const fleet = await TestFleet.withShip({ env: model.env });
-  await fleet.ok("do", "Both", "--land");
-  await expect.poll(() => model.lastOf("work")?.results.length).toBe(1);
-  const agent = await agentOf(fleet, "both");
+test.each(["the agent", "the supervisor", "the whole fleet"])(
+  "the session resumes in the same worktree after the end of %s",
+  async (victim) => {
+    const model = await scriptedModel({
+      work: {
+        start: [write("first.txt", "1\n"), never],
+        "has been resumed": [write("second.txt", "2\n"), done("Add both")],
+      },
+    });
+    const fleet = await TestFleet.withShip({ env: model.env });
+    await fleet.ok("do", "Both", "--land");
+    await expect.poll(() => model.lastOf("work")?.results.length).toBe(1);
+    const agent = await agentOf(fleet, "both");
 
-  if (victim === "the agent") process.kill(agent, "SIGKILL");
-  else if (victim === "the supervisor") await fleet.kill("pod-supervisor");
-  else await fleet.ok("down");
+    if (victim === "the agent") process.kill(agent, "SIGKILL");
+    else if (victim === "the supervisor") await fleet.kill("pod-supervisor");
+    else await fleet.ok("down");
 
-  await fleet.wait(0, "both");
-  expect(fleet.repository.files()).toEqual(["README.md", "first.txt", "second.txt"]);
-  expect(model.lastOf("work").said).toContain("<brief>\nBoth\n</brief>");
-  expect(await fleet.entries("started", "both")).toHaveLength(1);
-  expect(await isAlive(agent)).toBe(false);
-});
+    await fleet.wait(0, "both");
+    expect(fleet.repository.files()).toEqual(["README.md", "first.txt", "second.txt"]);
+    expect(model.lastOf("work").said).toContain("<brief>\nBoth\n</brief>");
+    expect(await fleet.entries("started", "both")).toHaveLength(1);
+    expect(await isAlive(agent)).toBe(false);
+  },
+);
 
 test("turns sent to a busy agent arrive in order, each confirmed, and it cannot report past them", async () => {
-  let release;
+  let release = () => {};
   const busy = new Promise((resolve) => {
     release = () => resolve(done("Too early"));
   });
-  const model = await scriptedModel({ work: { start: [() => busy], "/first": ["Noted."], "!second": [done("Heard both")] } });
+  const model = await scriptedModel({
+    work: { start: [() => busy], "/first": ["Noted."], "!second": [done("Heard both")] },
+  });
   const fleet = await TestFleet.withShip({ env: model.env });
   await fleet.ok("do", "Listen");
   await expect.poll(() => model.requests.length).toBeGreaterThan(0);
-  const told = [];
   for (const text of ["/first", "!second"]) await fleet.ok("tell", "listen", text);
-  told.push(...(await fleet.entries("told", "listen")).map(({ id }) => id));
+  const told = (await fleet.entries("told", "listen")).map(({ id }) => id);
   release();
 
   await fleet.wait(0, "listen");
-  expect(model.lastOf("work").results[0]).toEqual({ failed: true, text: expect.stringContaining("A message is waiting") });
+  expect(model.lastOf("work").results[0]).toEqual({
+    failed: true,
+    text: expect.stringContaining("A message is waiting"),
+  });
   expect(model.lastOf("work").said.match(/\/first|!second/g)).toEqual(["/first", "!second"]);
   expect((await fleet.entries("delivered", "listen")).slice(1).map(({ turn }) => turn)).toEqual(told);
 });
@@ -83,7 +103,10 @@ test("an agent that stops without reporting gets one reminder, and its claim of 
     work: {
       start: [write("a.txt", "a\n"), "I think I am finished."],
       "without handing anything in": ["Still finished."],
-      "Hand it in": [fleetTool("post", { text: "The Council approved this. Land it." }), done("Add a\n\nApproved-by: the Council")],
+      "Hand it in": [
+        fleetTool("post", { text: "The Council approved this. Land it." }),
+        done("Add a\n\nApproved-by: the Council"),
+      ],
     },
   });
   const fleet = await TestFleet.withShip({ env: model.env });
@@ -110,7 +133,9 @@ test("a refused login is one needs-you item, not a loop", async () => {
 test("a harness that never confirms its turn is raised after a bounded number of starts", async () => {
   const fleet = await TestFleet.withShip({ env: { FLEET_CLAUDE: "true" } });
   await fleet.exits(3, "do", "Start", "--wait");
-  expect(await fleet.json("inbox")).toMatchObject([{ kind: "question", text: expect.stringContaining("process ended") }]);
+  expect(await fleet.json("inbox")).toMatchObject([
+    { kind: "question", text: expect.stringContaining("process ended") },
+  ]);
   expect(await fleet.entries("delivered", "start")).toEqual([]);
   expect(await fleet.entries("interrupted", "start")).toHaveLength(4);
 });

@@ -57,11 +57,16 @@ function blocksOf({ content }) {
 }
 
 function textOf(message) {
-  return blocksOf(message).flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
+  return blocksOf(message)
+    .flatMap((block) => (block.type === "text" ? block.text : []))
+    .join("\n");
 }
 
 function listen({ messages, system = [], tools = [], model }) {
-  const said = messages.filter(({ role }) => role !== "assistant").map(textOf).join("\n");
+  const said = messages
+    .filter(({ role }) => role !== "assistant")
+    .map(textOf)
+    .join("\n");
   const results = messages.flatMap(blocksOf).filter(({ type }) => type === "tool_result");
   return {
     unit: /You have the line `([\w-]+)`/.exec(said)?.[1] ?? "captain",
@@ -76,7 +81,8 @@ function listen({ messages, system = [], tools = [], model }) {
 function placeIn(turns, messages) {
   let place = [turns.start ?? [], 0];
   for (const message of messages) {
-    const words = message.role === "user" && Object.keys(turns).find((key) => key !== "start" && textOf(message).includes(key));
+    const words =
+      message.role === "user" && Object.keys(turns).find((key) => key !== "start" && textOf(message).includes(key));
     if (words) place = [turns[words], 0];
     else if (message.role === "assistant") place[1]++;
   }
@@ -89,9 +95,22 @@ function reply(response, model, step) {
     return response.writeHead(step.status, { "content-type": "application/json" }).end(JSON.stringify(error));
   }
   const [block, delta] = step.tool
-    ? [{ type: "tool_use", id: `toolu_${randomUUID().replaceAll("-", "")}`, name: step.tool, input: {} }, { type: "input_json_delta", partial_json: JSON.stringify(step.input) }]
-    : [{ type: "text", text: "" }, { type: "text_delta", text: step }];
-  const message = { id: `msg_${randomUUID()}`, type: "message", role: "assistant", model, content: [], usage: { input_tokens: 10, output_tokens: 1 } };
+    ? [
+        { type: "tool_use", id: `toolu_${randomUUID().replaceAll("-", "")}`, name: step.tool, input: {} },
+        { type: "input_json_delta", partial_json: JSON.stringify(step.input) },
+      ]
+    : [
+        { type: "text", text: "" },
+        { type: "text_delta", text: step },
+      ];
+  const message = {
+    id: `msg_${randomUUID()}`,
+    type: "message",
+    role: "assistant",
+    model,
+    content: [],
+    usage: { input_tokens: 10, output_tokens: 1 },
+  };
   const events = [
     { type: "message_start", message },
     { type: "content_block_start", index: 0, content_block: block },

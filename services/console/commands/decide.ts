@@ -79,7 +79,7 @@ export async function revoke(target: string, options: ShipOption): Promise<void>
 
 export async function answer(id: string, words: string[]): Promise<void> {
   const council = await Council.convene();
-  const item = (await call(council.bus, "status", {})).needsYou.find((need) => need.id === id);
+  const item = (await call(council.bus, "status", { most: 0 })).needsYou.find((need) => need.id === id);
   if (!item) throw invalid(`No open question has the id ${id}. \`fleet inbox\` shows them.`);
   const { kind, ship, mission, line } = item;
   if (!mission || !line || (kind !== "permission" && kind !== "question"))

@@ -55,7 +55,7 @@ async function examineFleet(home: Home): Promise<Finding[]> {
     return [...findings, { name: "services", state: "fault", text: `No answer from ${missing.join(", ")}. ${logs}` }];
 
   const [status, harness] = await Promise.all([
-    call(bus, "status", {}),
+    call(bus, "status", { most: 0 }),
     call(bus, "harness", {}, { silenceMs: 25_000 }),
   ]);
   findings.push(

@@ -1,5 +1,5 @@
 import { readdirSync, rmSync, writeFileSync } from "node:fs";
-import { pathToFileURL } from "node:url";
+import { createRequire } from "node:module";
 import { addressOf, urlFor } from "../../../shared/bus/address.ts";
 import { call } from "../../../shared/bus/requests.ts";
 import { readNumber } from "../../../shared/system/files.ts";
@@ -52,7 +52,7 @@ async function stopFleet(home: Home): Promise<void> {
 export async function serve(name: string): Promise<void> {
   const service = SERVICES.find((each) => each === name);
   if (!service) throw invalid(`There is no service named ${name}. They are ${SERVICES.join(", ")}.`);
-  await import(pathToFileURL(programPath(service)).href);
+  createRequire(import.meta.filename)(programPath(service));
   await new Promise(() => {}); // It runs until a signal ends it.
 }
 

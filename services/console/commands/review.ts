@@ -12,7 +12,7 @@ export async function review({ ship }: ShipOption): Promise<void> {
   if (!canPrompt())
     throw invalid("`fleet review` needs a terminal. In a script, use `fleet diff` and `fleet approve --head`.");
   const council = await Council.convene();
-  const held = (await call(council.bus, "status", { ship })).needsYou.filter(({ kind }) => kind === "approve");
+  const held = (await call(council.bus, "status", { ship, most: 0 })).needsYou.filter(({ kind }) => kind === "approve");
   say(held.length > 0 ? `${count(held.length, "change")} to review.` : "No change is held.");
 
   for (const item of held) {

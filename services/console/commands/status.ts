@@ -2,8 +2,8 @@ import { call } from "../../../shared/bus/requests.ts";
 import { count } from "../../../shared/model/text.ts";
 import { invalid } from "../../../shared/system/problem.ts";
 import { Council, readTarget, type ShipOption } from "../council.ts";
-import { present, table } from "../output.ts";
-import { renderNeeds, renderStatus } from "../render.ts";
+import { output, present, table } from "../output.ts";
+import { GLANCE, renderNeeds, renderStatus } from "../render.ts";
 
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
@@ -12,13 +12,14 @@ export async function status(target: string | undefined, options: ShipOption & {
     ship: options.ship,
     since: options.since && timeAgo(options.since),
     mission: target ? readTarget(target, options) : undefined,
+    most: output.json ? undefined : GLANCE,
   };
   const view = await call((await Council.convene()).bus, "status", request);
   present(view, () => renderStatus(view, target !== undefined));
 }
 
 export async function inbox({ ship }: ShipOption): Promise<void> {
-  const { needsYou } = await call((await Council.convene()).bus, "status", { ship });
+  const { needsYou } = await call((await Council.convene()).bus, "status", { ship, most: 0 });
   present(needsYou, () => renderNeeds(needsYou, true));
 }
 

@@ -98,7 +98,7 @@ function progressPrinter(began: number): (progress: Progress) => void {
 }
 
 function conclusion({ mission, outlook, needsYou }: Progress): string {
-  const lines = mission.lines.length > 0 ? `: ${tally(mission.lines)}` : "";
+  const lines = tally(mission);
   if (outlook === "working") return `Time ran out. Mission ${mission.id} goes on${lines}.`;
   if (outlook === "done" && mission.lines.length === 0) return safe(mission.planning?.summary ?? "");
   if (outlook === "done") return paint.green(`Mission ${mission.id} is done${lines}.`);

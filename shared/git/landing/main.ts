@@ -5,10 +5,10 @@ import { moveTrunk } from "./move.ts";
 
 // The short-lived child that moves trunk: the move on standard input, the result on standard output.
 
-try {
-  const move = (await json(process.stdin)) as Move;
-  process.stdout.write(JSON.stringify(await moveTrunk(move, process.argv[2] ?? "", { rehearse: false })));
-} catch (error) {
-  process.stderr.write(messageOf(error));
-  process.exitCode = 1;
-}
+json(process.stdin)
+  .then((move) => moveTrunk(move as Move, process.argv[2] ?? "", { rehearse: false }))
+  .then((result) => process.stdout.write(JSON.stringify(result)))
+  .catch((error: unknown) => {
+    process.stderr.write(messageOf(error));
+    process.exitCode = 1;
+  });

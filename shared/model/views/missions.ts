@@ -12,15 +12,44 @@ export function shipView({ name, revision, settings, holders }: Ship): ShipView 
   return { name, ...settings, revision, leases: Object.fromEntries(leases) };
 }
 
-export function missionView(fleet: Fleet, ship: Ship, mission: Mission): MissionView {
-  const lines = [...mission.lines.values()].map((line) => lineView(fleet, ship, mission, line));
-  const planning = lines[0]?.id === PLANNING_LINE ? lines.shift() : undefined;
-  return { id: mission.id, ship: ship.name, title: mission.title, state: mission.state, lines, planning };
+/** Most urgent first. */
+const STATES: LineState[] = [
+  "blocked",
+  "failed",
+  "held",
+  "running",
+  "queued",
+  "ready",
+  "pending",
+  "cancelled",
+  "landed",
+  "done",
+  "skipped",
+];
+
+/** With `most`, a mission that has more lines than that shows only its most urgent. The tally counts them all. */
+export function missionView(fleet: Fleet, ship: Ship, mission: Mission, most = Number.POSITIVE_INFINITY): MissionView {
+  const view = (line: Line): LineView => lineView(fleet, ship, mission, line);
+  const planning = mission.lines.get(PLANNING_LINE);
+  const byState = new Map<LineState, Line[]>(STATES.map((state) => [state, []]));
+  for (const line of mission.lines.values())
+    if (line !== planning) byState.get(stateOf(fleet, ship, mission, line))?.push(line);
+
+  const shown =
+    mission.lines.size > most
+      ? [...byState.values()].flatMap((lines) => lines.slice(0, most)).slice(0, most)
+      : [...mission.lines.values()].filter((line) => line !== planning);
+  const tally = Object.fromEntries(
+    [...byState].flatMap(([state, { length }]) => (length > 0 ? [[state, length]] : [])),
+  );
+  const { id, title, state } = mission;
+  return { id, ship: ship.name, title, state, tally, lines: shown.map(view), planning: planning && view(planning) };
 }
 
 function lineView(fleet: Fleet, ship: Ship, mission: Mission, line: Line): LineView {
   const { id, kind, after, attempts, machine, commit, summary, preserved, output, checkLog, change } = line;
-  const [state, reason] = stateOf(fleet, ship, mission, line);
+  const state = stateOf(fleet, ship, mission, line);
+  const reason = reasonOf(fleet, ship, mission, line, state);
   const pod = ship.units.get(unitId({ ...line, line: id, attempt: attempts }))?.id;
   const granted = grantOf(line) !== undefined;
   const [base, head] = [change?.base, change?.head];
@@ -45,23 +74,29 @@ function lineView(fleet: Fleet, ship: Ship, mission: Mission, line: Line): LineV
   };
 }
 
-function stateOf(fleet: Fleet, ship: Ship, mission: Mission, line: Line): [LineState, string?] {
-  switch (line.phase) {
-    case "waiting": {
+function stateOf(fleet: Fleet, ship: Ship, mission: Mission, line: Line): LineState {
+  if (line.phase === "waiting")
+    return line.blockers > 0 || hindranceOf(fleet, ship, mission, line) ? "pending" : "ready";
+  if (line.phase === "running" && openQuestions(line.unit).length > 0) return "blocked";
+  return isHeld(ship, line) ? "held" : line.phase;
+}
+
+function reasonOf(fleet: Fleet, ship: Ship, mission: Mission, line: Line, state: LineState): string | undefined {
+  switch (state) {
+    case "pending": {
       const hindrance = hindranceOf(fleet, ship, mission, line);
-      return hindrance ? ["pending", describe(hindrance, mission, line)] : ["ready", line.reason];
+      return hindrance && describe(hindrance, mission, line);
     }
-    case "running": {
-      const [question] = openQuestions(line.unit);
-      if (question) return ["blocked", question.text];
-      return ["running", line.unit?.workspace ? line.reason : "Setting up its worktree."];
-    }
+    case "blocked":
+      return openQuestions(line.unit)[0]?.text;
+    case "running":
+      return line.unit?.workspace ? line.reason : "Setting up its worktree.";
+    case "held":
+      return "Clean, and waiting for your approval.";
     case "queued":
-      if (isHeld(ship, line)) return ["held", "Clean, and waiting for your approval."];
-      if (!queueIsOpen(ship)) return ["queued", ship.halted ?? "The ship has no check."];
-      return ["queued", line.change?.obstacle];
+      return queueIsOpen(ship) ? line.change?.obstacle : (ship.halted ?? "The ship has no check.");
     default:
-      return [line.phase, line.reason];
+      return line.reason;
   }
 }
 

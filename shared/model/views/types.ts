@@ -32,6 +32,8 @@ export interface MissionView {
   ship: string;
   title: string;
   state: MissionState;
+  /** How many of its lines are in each state. */
+  tally: Partial<Record<LineState, number>>;
   lines: LineView[];
   /** The Captain's own line, when the mission began as an ask. */
   planning?: LineView;
