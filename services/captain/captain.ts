@@ -3,7 +3,8 @@ import type { Refusal } from "../../shared/bus/journal.ts";
 import { answer } from "../../shared/bus/requests.ts";
 import type { Term } from "../../shared/bus/term.ts";
 import { type Request, requests } from "../../shared/model/calls.ts";
-import { nextToStart, rivalOf } from "../../shared/model/frontier.ts";
+import { rivalOf } from "../../shared/model/claims.ts";
+import { nextToStart } from "../../shared/model/frontier.ts";
 import { unitId } from "../../shared/model/names.ts";
 import { canClose, outcomeOf } from "../../shared/model/rules/plan.ts";
 import { label } from "../../shared/model/rules/rule.ts";
@@ -21,7 +22,8 @@ export function commandShip(service: Service, term: Term<"captain">): void {
   const poke = reconcileShip(service, term, async (ship) => {
     for (const { request, reply } of claims.splice(0)) reply(await claim(ship, request));
     for (let line = nextToStart(journal.fleet, ship); line; line = nextToStart(journal.fleet, ship)) {
-      if (await start(ship, line)) break; // Whatever made it be refused brings another look.
+      const refusal = await start(ship, line);
+      if (refusal) break; // Whatever made it be refused brings another look.
     }
     await Promise.all([...ship.finished].filter((unit) => !unit.retired).map(retire));
     await Promise.all([...ship.missions.values()].filter(canClose).map(close));

@@ -1,6 +1,6 @@
-import { randomUUID } from "node:crypto";
 import type { Bus } from "../../shared/bus/connection.ts";
 import { call } from "../../shared/bus/requests.ts";
+import { stamp } from "../../shared/bus/stamp.ts";
 import type { Progress, Request } from "../../shared/model/calls.ts";
 import type { CouncilEntry, Draft, Without } from "../../shared/model/entries.ts";
 import { LIMITS } from "../../shared/model/limits.ts";
@@ -45,25 +45,16 @@ export class Council {
   async decide(decision: Decision): Promise<void> {
     if (Buffer.byteLength(decision.text) > LIMITS.textBytes)
       throw invalid(`That text is over the limit of ${LIMITS.textBytes / 1024} KB.`);
-    const envelope = {
-      v: 1,
-      id: randomUUID(),
-      at: new Date().toISOString(),
-      from: "council",
-      fleet: this.home.fleet,
-    } as const;
-    const entry = signEntry({ ...envelope, ...decision }, councilSigningKey(this.home));
+    const unsigned = stamp({ ...decision, from: "council", fleet: this.home.fleet } as const);
+    const entry = signEntry(unsigned, councilSigningKey(this.home));
     const { refusal } = await call(this.bus, "submit", { entry: JSON.stringify(entry) });
     if (refusal) throw new Refused(refusal);
   }
 
   /** The named ship, or else that of the current folder, if there is one. */
   async ship(name: string | undefined): Promise<ShipView | undefined> {
-    const ships = await call(this.bus, "ships", {});
-    if (name === undefined) return shipAt(ships, ({ home }) => home, process.cwd());
-    const ship = ships.find((each) => each.name === name);
-    if (!ship) throw invalid(`There is no ship named ${name}. \`fleet ship list\` shows them.`);
-    return ship;
+    const ships = await call(this.bus, "ships", { ship: name });
+    return name === undefined ? shipAt(ships, ({ home }) => home, process.cwd()) : ships[0];
   }
 
   async find(target: string, options: ShipOption): Promise<Found> {
@@ -90,19 +81,19 @@ export class Council {
 export function readTarget(text: string, options: ShipOption): Request<"mission"> & { line?: string } {
   const { ship = options.ship, mission, line } = parseTarget(text) ?? {};
   if (!mission)
-    throw invalid(`"${text}" is not a target. Write MISSION or MISSION/LINE, with SHIP: in front if need be.`);
+    throw invalid(`"${text}" names no mission. Write MISSION or MISSION/LINE, with SHIP: in front if need be.`);
   return { ship, mission, line, folder: process.cwd() };
 }
 
-/** The fields by which an entry names a target, and its name for the user. */
-export function addressOf(
+/** The fields by which an entry names a line. */
+export function lineFields(
   { ship, mission }: Progress,
   line: LineView,
 ): { ship: string; mission: string; line: string } {
   return { ship: ship.name, mission: mission.id, line: line.id };
 }
 
-export function nameOf({ mission }: Progress, line?: LineView): string {
+export function targetName({ mission }: Progress, line?: LineView): string {
   return formatTarget({ mission: mission.id, line: line?.id });
 }
 

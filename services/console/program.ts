@@ -84,6 +84,10 @@ function onShip(parent: Command, usage: string, description: string): Command {
   return plain(parent, usage, description).option("--ship <name>", "the ship (default: that of the current folder)");
 }
 
+function onAllShips(parent: Command, usage: string, description: string): Command {
+  return plain(parent, usage, description).option("--ship <name>", "only this ship");
+}
+
 function askingCommands(program: Command): void {
   const opening = (usage: string, description: string): Command =>
     onShip(program, usage, description)
@@ -100,11 +104,11 @@ function askingCommands(program: Command): void {
 }
 
 function watchingCommands(program: Command): void {
-  onShip(program, "status [mission]", "What needs you, and what is happening")
+  onAllShips(program, "status [mission]", "What needs you, and what is happening")
     .option("--since <time>", "include missions that closed in the last 30m, 12h, 7d…")
     .action(status("status"));
-  onShip(program, "inbox", "Only what needs you").action(status("inbox"));
-  onShip(program, "frontier", "The lines that could start now, longest chain first").action(status("frontier"));
+  onAllShips(program, "inbox", "Only what needs you").action(status("inbox"));
+  onAllShips(program, "frontier", "The lines that could start now, longest chain first").action(status("frontier"));
   onShip(program, "wait <mission>", "Follow a mission until it can go no further")
     .option("--timeout <seconds>", "give up after this long", seconds)
     .action(wait("wait"));
@@ -123,7 +127,7 @@ function watchingCommands(program: Command): void {
 }
 
 function decidingCommands(program: Command): void {
-  onShip(program, "review", "Step through the held changes, approving or rejecting each").action(
+  onAllShips(program, "review", "Step through the held changes, approving or rejecting each").action(
     from(() => import("./commands/review.ts"))("review"),
   );
   onShip(program, "approve <target>", "Let a change land, or all that a mission has held now")
@@ -189,7 +193,7 @@ function podCommands(parent: Command): void {
 }
 
 function harnessOption(): Option {
-  return new Option("--harness <name>", "the coding agent").choices(["claude"]);
+  return new Option("--harness <name>", "the coding agent; so far there is one").choices(["claude"]);
 }
 
 function seconds(text: string): number {

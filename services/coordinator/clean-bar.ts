@@ -1,10 +1,11 @@
 import { putBlob } from "../../shared/bus/blobs.ts";
 import type { Term } from "../../shared/bus/term.ts";
 import { buildCandidate, type Candidate, pathsEverAdded } from "../../shared/git/candidate.ts";
+import { filesToCopy } from "../../shared/git/repository.ts";
 import type { EntryOf } from "../../shared/model/entries.ts";
 import { greenTree } from "../../shared/model/queue.ts";
 import { label } from "../../shared/model/rules/rule.ts";
-import { covers, outside } from "../../shared/model/scope.ts";
+import { outside } from "../../shared/model/scope.ts";
 import { firstLine, short, some, withLog } from "../../shared/model/text.ts";
 import type { Service } from "../../shared/system/service.ts";
 import type { CheckSlot } from "./check-slot.ts";
@@ -30,33 +31,26 @@ export async function clearBar(
   if ("cause" in candidate) return giveBack(candidate.cause, candidate.text);
   if (greenTree(ship, line) === candidate.tree) return candidate;
 
-  const checked = { kind: "checked", ...about(job), tree: candidate.tree, revision } as const;
+  const pass = async (text: string, log?: string): Promise<Candidate | undefined> => {
+    const refusal = await term.append({ kind: "checked", ...about(job), tree: candidate.tree, revision, text, log });
+    return refusal ? undefined : candidate;
+  };
   const { check } = settings;
   if (check === null) return undefined;
-  if (check === "none") {
-    return (await term.append({ ...checked, text: "It merges cleanly. The ship's check is none, so nothing ran." }))
-      ? undefined
-      : candidate;
-  }
+  if (check === "none") return pass("It merges cleanly. The ship's check is none, so nothing ran.");
 
-  if (
-    await term.append({
-      kind: "checking",
-      ...about(job),
-      text: `Checking it merged onto ${settings.trunk} at ${short(trunk)}.`,
-    })
-  )
-    return undefined;
+  await term.append({
+    kind: "checking",
+    ...about(job),
+    text: `Checking it merged onto ${settings.trunk} at ${short(trunk)}.`,
+  });
   const isMoot = (): boolean => line.change !== change || line.phase !== "queued" || ship.checksSince > revision;
   const result = await journal.unless(isMoot, term.ended, (abort) => slot.check(job, check, candidate.commit, abort));
   if (!result) return undefined;
 
   const log = result.output.length > 0 ? await putBlob(bus, result.output) : undefined;
-  if (result.failure)
-    return giveBack("red", withLog(`${result.failure} on the merged result.`, result.output.toString()), log);
-  return (await term.append({ ...checked, log, text: "The check is green on the merged result." }))
-    ? undefined
-    : candidate;
+  if (!result.failure) return pass("The check is green on the merged result.", log);
+  return giveBack("red", withLog(`${result.failure} on the merged result.`, result.output.toString()), log);
 }
 
 /** All of the bar but the check. */
@@ -79,7 +73,8 @@ async function merge(
   const strays = outside(merged.paths, line.scope, settings.common);
   if (strays.length > 0)
     return { cause: "scope", text: `It changes ${some(strays)}, outside its scope (${some(line.scope)}).` };
-  const copied = settings.copy.length > 0 ? (await pathsEverAdded(clone, change)).filter(covers(settings.copy)) : [];
+  const copies = new Set(await filesToCopy(settings));
+  const copied = copies.size > 0 ? (await pathsEverAdded(clone, change)).filter((path) => copies.has(path)) : [];
   if (copied.length > 0)
     return {
       cause: "scope",

@@ -35,14 +35,13 @@ export function workQueue(service: Service, term: Term<"coordinator">): void {
         log.warn({ err: error, ship: ship.name }, "cannot reach the repository"),
       );
     }
-    const line = nextInQueue(ship, (waiting) => waitFor(waiting) > performance.now());
-    if (line) await work(ship, line);
-    if (line) return 0;
+    const now = performance.now();
+    const line = nextInQueue(ship, (waiting) => waitFor(waiting) > now);
+    if (line) return work(ship, line).then(() => 0);
     const soonest = [...ship.queue]
       .map(waitFor)
-      .filter((time) => time > performance.now())
-      .sort((one, other) => one - other)[0];
-    return soonest && soonest - performance.now() + 1;
+      .reduce((least, time) => (time > now ? Math.min(least, time) : least), Number.POSITIVE_INFINITY);
+    return Number.isFinite(soonest) ? soonest - now + 1 : undefined;
   });
 
   async function work(ship: Ship, line: QueuedLine): Promise<void> {

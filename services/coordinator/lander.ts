@@ -3,10 +3,10 @@ import type { Candidate } from "../../shared/git/candidate.ts";
 import { mirrorTrunk, syncTrunk } from "../../shared/git/clone.ts";
 import { advanceFence, FENCE } from "../../shared/git/fence.ts";
 import { fetchFrom, isAncestor } from "../../shared/git/git.ts";
-import { attemptMove, commonFolderOf, rehearseMove } from "../../shared/git/landing/attempt.ts";
+import { attemptMove, rehearseMove } from "../../shared/git/landing/attempt.ts";
 import type { Move } from "../../shared/git/landing/intent.ts";
 import { recoverAll } from "../../shared/git/landing/recover.ts";
-import { readTrunk } from "../../shared/git/repository.ts";
+import { commonFolderOf, readTrunk } from "../../shared/git/repository.ts";
 import { label } from "../../shared/model/rules/rule.ts";
 import type { Ship } from "../../shared/model/state.ts";
 import { short } from "../../shared/model/text.ts";
@@ -64,11 +64,12 @@ export class Lander {
     if (rehearsal && "obstacle" in rehearsal) return rehearsal.obstacle;
 
     const text = `Landing it: ${settings.trunk} moves from ${short(old)} to ${short(commit)}.`;
-    if (await this.#term.append({ kind: "landing", ...about(job), old, new: commit, tree, grant, text }))
-      return undefined;
+    const refusal = await this.#term.append({ kind: "landing", ...about(job), old, new: commit, tree, grant, text });
+    if (refusal) return undefined;
     const result = await attemptMove(move, commonFolder, generation);
     if ("moved" in result) return mirrorTrunk(clone, settings.trunk, commit).then(() => this.#landed(job, commit));
 
+    this.#service.log.warn({ ship: ship.name, ...about(job), ...result }, "trunk did not move");
     await this.settle(job, move);
     if ("obstacle" in result) return result.obstacle;
     const hasMoved = this.#ground?.fence !== fence || (await readTrunk(home, settings.trunk)) !== old;

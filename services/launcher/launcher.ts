@@ -5,7 +5,7 @@ import type { Logger } from "pino";
 import { addressOf, storeAddress } from "../../shared/bus/address.ts";
 import { type Bus, closeBus, connectBus } from "../../shared/bus/connection.ts";
 import { provision } from "../../shared/bus/provision.ts";
-import { gitFault } from "../../shared/git/repository.ts";
+import { gitFault } from "../../shared/git/git.ts";
 import { ifAbsent } from "../../shared/system/files.ts";
 import { type Home, inHome } from "../../shared/system/home.ts";
 import { isWanted, lastLauncher, type Managed, managedMark, spawnManaged } from "../../shared/system/launch.ts";

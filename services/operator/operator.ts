@@ -3,7 +3,6 @@ import { answer } from "../../shared/bus/requests.ts";
 import { requests } from "../../shared/model/calls.ts";
 import { frontier } from "../../shared/model/frontier.ts";
 import { freeName } from "../../shared/model/names.ts";
-import { boardedShips } from "../../shared/model/state.ts";
 import { shipView } from "../../shared/model/views/missions.ts";
 import type { Service } from "../../shared/system/service.ts";
 import { relay } from "./relay.ts";
@@ -23,7 +22,7 @@ export function runOperator(service: Service): () => Promise<void> {
   answer(bus, "mission", requests, (request) => composeProgress(service, request));
   answer(bus, "submit", requests, async ({ entry }) => ({ refusal: await relay(service, entry) }));
   answer(bus, "services", requests, roster);
-  answer(bus, "ships", requests, () => boardedShips(fleet).map(shipView));
+  answer(bus, "ships", requests, ({ ship }) => shipsNamed(fleet, ship).map(shipView));
   answer(bus, "frontier", requests, ({ ship }) =>
     shipsNamed(fleet, ship).flatMap((each) =>
       frontier(fleet, each).map(({ mission, id, chain }) => ({ ship: each.name, mission, line: id, chain })),

@@ -5,12 +5,21 @@ import type { Fleet } from "../../shared/model/state.ts";
 import { some } from "../../shared/model/text.ts";
 import { invalid } from "../../shared/system/problem.ts";
 import type { Service } from "../../shared/system/service.ts";
+import { missionOf } from "./archive.ts";
 
 /** Stores the Council's signed entry as it came. The operator has no key, and could not alter a word. */
-export async function relay({ journal }: Service, text: string): Promise<Refusal> {
+export async function relay(service: Service, text: string): Promise<Refusal> {
+  const { journal } = service;
   const entry = validate(entrySchema, JSON.parse(text));
   if (typeof entry === "string") throw invalid(`That cannot be stored: ${entry}.`);
   if (entry.from !== "council") throw invalid("The operator relays only the Council.");
+
+  // The console sends an entry again when it hears no answer, and by then its mission may have closed.
+  const ship = journal.fleet.ships.get(entry.ship);
+  if (ship && "mission" in entry && ship.closed.has(entry.mission)) {
+    const { seen } = await missionOf(service, ship, entry.mission);
+    if (seen.has(entry.id)) return seen.get(entry.id);
+  }
   return objection(journal.fleet, entry) ?? journal.submit(entry);
 }
 

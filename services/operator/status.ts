@@ -1,15 +1,14 @@
-import { recallMission } from "../../shared/bus/mission-history.ts";
 import type { Progress, Request } from "../../shared/model/calls.ts";
 import { shipAt } from "../../shared/model/names.ts";
-import { boardedShips, type Fleet, type Mission, type Ship } from "../../shared/model/state.ts";
+import { boardedShips, type Fleet, type Ship } from "../../shared/model/state.ts";
 import { some } from "../../shared/model/text.ts";
 import { missionView, shipView } from "../../shared/model/views/missions.ts";
 import { needsYou } from "../../shared/model/views/needs-you.ts";
 import { outlookOf } from "../../shared/model/views/outlook.ts";
 import type { MissionView, ServiceView, Status } from "../../shared/model/views/types.ts";
-import { trustOf } from "../../shared/system/home.ts";
 import { invalid } from "../../shared/system/problem.ts";
 import type { Service } from "../../shared/system/service.ts";
+import { missionOf } from "./archive.ts";
 
 const RECENT_MISSIONS = 5;
 
@@ -75,10 +74,4 @@ function shipWith(fleet: Fleet, { ship: name, mission, folder }: Request<"missio
   throw invalid(
     `Several ships have a mission named ${mission}. Say which: ${some(ships.map((each) => `${each.name}:${mission}`))}.`,
   );
-}
-
-async function missionOf({ bus, home }: Service, ship: Ship, id: string): Promise<Mission> {
-  const mission = ship.missions.get(id) ?? (await recallMission(bus, trustOf(home), ship.name, id));
-  if (!mission) throw new Error(`The stream has lost the record of mission ${id}.`);
-  return mission;
 }

@@ -1,16 +1,18 @@
 import { appendFileSync } from "node:fs";
-import { stamp } from "../../shared/bus/journal.ts";
-import { moveWork } from "../../shared/git/work.ts";
+import { stamp } from "../../shared/bus/stamp.ts";
 import { LIMITS } from "../../shared/model/limits.ts";
 import { nameOf } from "../../shared/model/names.ts";
 import { openQuestions, questionId, type Turn } from "../../shared/model/state.ts";
-import { clip, short, some } from "../../shared/model/text.ts";
+import { clip } from "../../shared/model/text.ts";
 import { podVariables } from "../../shared/system/environment.ts";
 import { ifPresent } from "../../shared/system/files.ts";
 import { programPath } from "../../shared/system/programs.ts";
 import type { Harness, Permission, Session, TurnEnd } from "./harnesses/harness.ts";
 import type { Pod } from "./pod.ts";
 import { briefFor, instructionsFor, wordsOf } from "./prompts.ts";
+import { rebase } from "./rebase.ts";
+
+const CONFIRM_MS = Number(process.env.FLEET_CONFIRM_MS) || 180_000;
 
 /**
  * Delivers an agent's turns, one at a time and in order, for as long as it has work and is not waiting for the
@@ -36,7 +38,7 @@ export async function driveAgent(pod: Pod, harness: Harness): Promise<void> {
         });
         continue;
       }
-      if (turn.onto) await rebase(pod, turn.onto);
+      if (turn.onto) await rebase(pod, turn, turn.onto);
       session ??= startSession(pod, harness, resume);
       // If the line ends meanwhile, the spawner ends the agent's process, and with it this turn.
       const end = await deliver(pod, session, turn, resume !== undefined);
@@ -71,18 +73,32 @@ function startSession(pod: Pod, harness: Harness, resume: string | undefined): S
   });
 }
 
+/** A harness that stays silent about a turn counts as crashed, so the turn is sent again and in the end raised. */
 function deliver(pod: Pod, session: Session, turn: Turn, isBriefed: boolean): Promise<TurnEnd> {
   const parts = [...(isBriefed ? [] : [briefFor(pod)]), ...(turn.cause === "brief" ? [] : [wordsOf(pod, turn)])];
-  return session.send(parts.join("\n\n"), (id) =>
-    pod.record({ kind: "delivered", turn: turn.id, session: id, text: `The agent has its turn (${turn.cause}).` }),
-  );
+  return new Promise((resolve, reject) => {
+    const text = `It did not confirm its turn within ${CONFIRM_MS / 1000} s.`;
+    const deadline = setTimeout(() => resolve({ kind: "crashed", text }), CONFIRM_MS);
+    const confirm = (id: string): Promise<unknown> => {
+      clearTimeout(deadline);
+      return pod.record({
+        kind: "delivered",
+        turn: turn.id,
+        session: id,
+        text: `The agent has its turn (${turn.cause}).`,
+      });
+    };
+    session
+      .send(parts.join("\n\n"), confirm)
+      .then(resolve, reject)
+      .finally(() => clearTimeout(deadline));
+  });
 }
 
 /** The agent is still at work, so it ended its turn without reporting, unless another turn is waiting for it. */
 async function afterTurn(pod: Pod, end: TurnEnd): Promise<void> {
   const said = "text" in end ? clip(end.text, 4000) : "";
-  if (end.kind === "crashed")
-    await pod.record({ kind: "interrupted", crashed: true, text: `The agent's process ended. ${said}`.trim() });
+  if (end.kind === "crashed") await pod.record({ kind: "interrupted", crashed: true, text: said });
   else if (end.kind === "refused")
     await pod.record({
       kind: "asked",
@@ -93,22 +109,17 @@ async function afterTurn(pod: Pod, end: TurnEnd): Promise<void> {
     await pod.record({ kind: "idled", text: `The agent stopped without reporting done. It said: ${said}` });
 }
 
-/** Git's mechanics are the fleet's job. The agent is left only the judgment: the conflicts themselves. */
-async function rebase(pod: Pod, onto: string): Promise<void> {
-  const conflicts = await moveWork(pod.tree, onto);
-  const moved = `The work now lies, uncommitted, on top of ${pod.ship.settings.trunk} at ${short(onto)}.`;
-  await pod.record({
-    kind: "rebased",
-    base: onto,
-    text: conflicts.length > 0 ? `${moved} Conflict markers are in ${some(conflicts, 50)}.` : moved,
-  });
-}
-
 async function askCouncil(pod: Pod, request: string): Promise<Permission> {
   const { journal, stop } = pod.service;
   if (request.length > LIMITS.textBytes)
     return { allow: false, note: "That is too long to show to the user. Ask for something smaller." };
-  const entry = stamp({ ...nameOf(pod.unit), from: "supervisor", kind: "asked", about: "permission", text: request });
+  const entry = stamp({
+    ...nameOf(pod.unit),
+    from: "supervisor",
+    kind: "asked",
+    about: "permission",
+    text: request,
+  } as const);
   const refusal = await journal.submit(entry);
   const question = pod.unit.questions.get(questionId(entry.id));
   await journal.until(() => question?.answer || !pod.isAtWork || !pod.unit.questions.has(questionId(entry.id)), stop);

@@ -47,7 +47,9 @@ export function briefFor(posting: Posting): string {
 }
 
 export function wordsOf(posting: Posting, { cause, text }: Turn): string {
-  return fill(TURNS[cause], { ...shipFacts(posting), text });
+  const { lastOrder } = posting.unit;
+  const last = cause === "resume" && lastOrder ? wordsOf(posting, lastOrder) : "";
+  return fill(TURNS[cause], { ...shipFacts(posting), text, last });
 }
 
 function shipFacts({ ship: { settings } }: Posting): Record<string, string> {

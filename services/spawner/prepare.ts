@@ -1,14 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { followHome, syncTrunk } from "../../shared/git/clone.ts";
-import { leftoversIn } from "../../shared/git/work.ts";
 import { addWorktree, removeWorktree } from "../../shared/git/worktree.ts";
 import { nameOf } from "../../shared/model/names.ts";
 import { isAtWork, type Posting, unitsOn } from "../../shared/model/state.ts";
 import { short, withLog } from "../../shared/model/text.ts";
 import { worktreeVariables } from "../../shared/system/environment.ts";
 import { readEnd } from "../../shared/system/files.ts";
-import { podTree } from "../../shared/system/pod-tree.ts";
+import { podTree, recordNotWork } from "../../shared/system/pod-tree.ts";
 import { freePort } from "../../shared/system/ports.ts";
 import { stopMarked, unitMark } from "../../shared/system/processes.ts";
 import { makeRunnable } from "../../shared/system/runnable.ts";
@@ -73,7 +72,7 @@ async function makeWorktree(
   const needs = line.kind === "plan" ? { ...settings, setup: null, copy: [] } : settings;
   const failure = await makeRunnable(needs, { cwd: worktree, variables, log: files.output, abort });
   if (failure) return { base, failure: withLog(`${failure}.`, readEnd(files.output).toString()) };
-  if (needs.setup) writeFileSync(files.leftovers, JSON.stringify(await leftoversIn(clone, worktree)));
+  if (needs.setup || needs.copy.length > 0) await recordNotWork(home, posting, needs);
   // Setup's output matters only when it fails. From here the log is the pod's own.
   writeFileSync(files.output, "");
   return { base };

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
 import type { JsMsg } from "@nats-io/jetstream";
 import type { Logger } from "pino";
@@ -13,6 +12,7 @@ import { getBlob } from "./blobs.ts";
 import { decode } from "./codec.ts";
 import type { Bus } from "./connection.ts";
 import { readStream } from "./reader.ts";
+import { stamp } from "./stamp.ts";
 import { type Fence, store } from "./streams.ts";
 
 /** Why the reducer refused an entry, or undefined if it took effect. */
@@ -27,6 +27,7 @@ export class Journal {
   readonly #trust: Trust;
   readonly #log?: Logger;
   readonly #subjects?: string[];
+  #submitted?: { plan: string; lines?: LineSpec[] };
 
   constructor(bus: Bus, trust: Trust, options: { log?: Logger; from?: Fleet; subjects?: string[] } = {}) {
     this.fleet = options.from ?? emptyFleet();
@@ -98,6 +99,7 @@ export class Journal {
     const ruling = judge(this.fleet, read.entry, read.lines);
     if (typeof ruling === "string") return ruling;
 
+    if ("plan" in entry) this.#submitted = { plan: entry.plan, lines: read.lines };
     let refusal: Refusal;
     const listen = ({ id }: Entry, verdict: Refusal): void => {
       if (id !== entry.id) return;
@@ -110,6 +112,7 @@ export class Journal {
       await this.until(() => this.fleet.sequence >= sequence);
       return refusal;
     } finally {
+      this.#submitted = undefined;
       this.events.off("entry", listen);
     }
   }
@@ -136,12 +139,10 @@ export class Journal {
     const entry = admit(subject, body, this.#trust);
     if ("unreadable" in entry) return entry;
     if (!("plan" in entry)) return { entry };
-    const bytes = await getBlob(this.#bus, entry.plan);
-    const lines = storedPlan.safeParse(bytes && decode(bytes)).data?.lines;
+    // A plan that this process submits is opened twice, to judge it and to fold it.
+    const isAtHand = this.#submitted?.plan === entry.plan;
+    const bytes = isAtHand ? undefined : await getBlob(this.#bus, entry.plan);
+    const lines = isAtHand ? this.#submitted?.lines : storedPlan.safeParse(bytes && decode(bytes)).data?.lines;
     return lines ? { entry, lines } : { unreadable: "its plan is missing or malformed" };
   }
-}
-
-export function stamp(draft: Draft): Entry {
-  return { v: 1, id: randomUUID(), at: new Date().toISOString(), ...draft };
 }

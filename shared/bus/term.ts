@@ -2,8 +2,9 @@ import { setMaxListeners } from "node:events";
 import type { Draft, Entry, Role, Without } from "../model/entries.ts";
 import { takeoverSubject } from "../model/subjects.ts";
 import type { Bus } from "./connection.ts";
-import { type Journal, type Refusal, stamp } from "./journal.ts";
+import type { Journal, Refusal } from "./journal.ts";
 import type { Lease } from "./leases.ts";
+import { stamp } from "./stamp.ts";
 import { type Fence, Fenced, readStored, STREAM, store } from "./streams.ts";
 
 export type RoleDraft<R extends Role> = Without<Draft<Extract<Entry, { from: R }>>, "ship" | "from" | "generation">;
@@ -40,7 +41,7 @@ export class Term<R extends Role> {
     const { generation, machine, holder } = lease;
     const subject = takeoverSubject(ship, role);
     const text = `The ${role} on ${machine} takes over, as generation ${generation}.`;
-    const entry = stamp({ kind: "takeover", ship, from: role, generation, machine, holder, text });
+    const entry = stamp({ kind: "takeover", ship, from: role, generation, machine, holder, text } as const);
     for (;;) {
       const sequence = (await readStored(bus, STREAM, { last_by_subj: subject }))?.seq ?? 0;
       await journal.until(() => journal.fleet.sequence >= sequence);

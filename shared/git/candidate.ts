@@ -1,5 +1,6 @@
 import type { Change } from "../model/state.ts";
 import { differences, fields, git, isAncestor, rows, runGit } from "./git.ts";
+import { withTrailer } from "./work.ts";
 
 /** Trunk with one change merged in, built without a worktree. */
 export interface Candidate {
@@ -35,11 +36,9 @@ export async function buildCandidate(
   const paths = (await differences(clone, ["diff-tree", trunk, tree])).map(({ path }) => path);
   // Anything more than one commit on top of trunk gets a merge, so each first parent of trunk was checked.
   if (commits.length === 1 && commits[0] === `${trunk} ${line}`) return { commit: head, tree, paths };
-  const trailer = commits.some((commit) => commit.split(" ").includes(line)) ? "" : `\n\nItem: ${line}`;
+  const input = commits.some((commit) => commit.split(" ").includes(line)) ? `${title}\n` : withTrailer(title, line);
   const signs = (await git(clone, ["config", "--type=bool", "commit.gpgSign"], { allow: [1] })) === "true";
-  const commit = await git(clone, ["commit-tree", ...(signs ? ["-S"] : []), "-p", trunk, "-p", head, tree], {
-    input: `${title}${trailer}\n`,
-  });
+  const commit = await git(clone, ["commit-tree", ...(signs ? ["-S"] : []), "-p", trunk, "-p", head, tree], { input });
   return { commit, tree, paths };
 }
 

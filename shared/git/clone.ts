@@ -1,9 +1,9 @@
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
-import { join, resolve as resolvePath } from "node:path";
+import { join } from "node:path";
 import type { Settings } from "../model/settings.ts";
 import { ifPresent, readText, writeWhole } from "../system/files.ts";
-import { fetchFrom, fields, git, resolve } from "./git.ts";
-import { readTrunk } from "./repository.ts";
+import { FLEET_IDENTITY, fetchFrom, fields, git, resolve } from "./git.ts";
+import { commonFolderOf, readTrunk } from "./repository.ts";
 
 /** The settings of the user's repository that decide how a commit is made and how files are checked out. */
 const FOLLOWED =
@@ -63,16 +63,11 @@ async function createClone(clone: string, home: string, trunk: string): Promise<
 export async function followHome(clone: string, home: string): Promise<void> {
   const [listed, common] = await Promise.all([
     git(home, ["config", "-z", "--get-regexp", FOLLOWED], { allow: [1], hooks: true }),
-    git(home, ["rev-parse", "--git-common-dir"]).then((path) => resolvePath(home, path)),
+    commonFolderOf(home),
   ]);
   const settings = fields(listed).map((setting) => setting.split(/\n(.*)/s, 2));
   const unnamed = !process.env.EMAIL && !settings.some(([key]) => key === "user.email");
-  const fallback = unnamed
-    ? [
-        ["user.name", "fleetmesh"],
-        ["user.email", "fleetmesh@localhost"],
-      ]
-    : [];
+  const fallback = unnamed ? Object.entries(FLEET_IDENTITY) : [];
   // Large files are shared, so that those which land are there for the user's checkout.
   const config = [...fallback, ["lfs.storage", join(common, "lfs")], ...settings].map(formatSetting).join("");
   mkdirSync(join(clone, "info"), { recursive: true });

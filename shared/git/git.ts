@@ -20,15 +20,23 @@ export interface GitResult {
 export class GitError extends Error {}
 
 /** Users' settings reach every call. These keep them from starting daemons, prompting or refusing local paths. */
-const SETTINGS = [
-  "core.fsmonitor=false",
-  "core.filesRefLockTimeout=2000",
-  "gc.auto=0",
-  "maintenance.auto=false",
-  "protocol.version=2",
-  "safe.bareRepository=all",
-  "submodule.recurse=false",
-];
+const SETTINGS = {
+  "core.fsmonitor": "false",
+  "core.filesRefLockTimeout": "2000",
+  "gc.auto": "0",
+  "maintenance.auto": "false",
+  "protocol.version": "2",
+  "safe.bareRepository": "all",
+  "submodule.recurse": "false",
+};
+
+/** Who commits when nobody else is known. */
+export const FLEET_IDENTITY = { "user.name": "fleetmesh", "user.email": "fleetmesh@localhost" };
+
+/** The arguments that apply settings to one call. */
+export function withSettings(settings: Record<string, string>): string[] {
+  return Object.entries(settings).flatMap(([key, value]) => ["-c", `${key}=${value}`]);
+}
 
 /** The arguments and options that start git in `folder`. */
 export function gitCommand(
@@ -36,7 +44,7 @@ export function gitCommand(
   args: string[],
   options: GitOptions = {},
 ): [string[], { env: Environment; extendEnv: false }] {
-  const settings = options.hooks ? SETTINGS : [...SETTINGS, "core.hooksPath=/dev/null"];
+  const settings = options.hooks ? SETTINGS : { ...SETTINGS, "core.hooksPath": "/dev/null" };
   const env = childEnvironment({
     GIT_TERMINAL_PROMPT: "0",
     GIT_EDITOR: ":",
@@ -44,7 +52,7 @@ export function gitCommand(
     GIT_CEILING_DIRECTORIES: dirname(folder),
     ...options.env,
   });
-  return [["-C", folder, ...settings.flatMap((setting) => ["-c", setting]), ...args], { env, extendEnv: false }];
+  return [["-C", folder, ...withSettings(settings), ...args], { env, extendEnv: false }];
 }
 
 export async function runGit(folder: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
@@ -65,6 +73,14 @@ export async function runGit(folder: string, args: string[], options: GitOptions
 
 export async function git(folder: string, args: string[], options?: GitOptions): Promise<string> {
   return (await runGit(folder, args, options)).output;
+}
+
+/** Why the installed git will not do, if it will not. */
+export async function gitFault(): Promise<string | undefined> {
+  const version = await git("/", ["version"]).catch(() => undefined);
+  const [major = 0, minor = 0] = version?.match(/\d+/g)?.map(Number) ?? [];
+  if (major > 2 || (major === 2 && minor >= 38)) return undefined;
+  return `The fleet needs git 2.38 or later, to merge without a worktree, and found ${version ?? "none"}.`;
 }
 
 /** Splits the output of a command that was given `-z`. */

@@ -6,7 +6,7 @@ import { trunkMirror } from "./clone.ts";
 import { fetchFrom, fields, git, resolve, rows } from "./git.ts";
 import { ALL_IS_WORK, keepsake, type NotWork, stageWork, withSpareIndex } from "./staging.ts";
 import type { PodTree } from "./work.ts";
-import { adminFolder } from "./worktree.ts";
+import { adminFolder, SUBMODULE_START } from "./worktree.ts";
 
 /** Commits to keep, by the last part of the ref that each will get. */
 type Finds = Map<string, string>;
@@ -103,7 +103,7 @@ async function findInside(pod: PodTree, path: string, finds: Finds, seen: Set<st
   const edits = await snapshot(folder, gitFolder, ALL_IS_WORK);
   const stashes = (await stashesIn(folder)).map(({ commit }) => commit);
   // A submodule came with a history that others have. A nested repository may be the only copy of its own.
-  const known = (await resolve(folder, "refs/remotes/fleet/start")) ? ["--remotes"] : [];
+  const known = (await resolve(folder, SUBMODULE_START)) ? ["--remotes"] : [];
   const commits = rows(await git(folder, ["rev-list", "--all", "--reflog", "--not", ...known]));
   const inside = await lacking(folder, edits.finds, stashes, commits, known);
 

@@ -1,8 +1,9 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { preservedRefs } from "../model/names.ts";
+import { covers } from "../model/scope.ts";
+import type { Settings } from "../model/settings.ts";
 import { ifPresent } from "../system/files.ts";
 import { invalid, Problem } from "../system/problem.ts";
-import { fetchFrom, fields, git, resolve, rows, runGit } from "./git.ts";
+import { fields, git, resolve, runGit } from "./git.ts";
 
 // Reading the user's own repository.
 
@@ -11,14 +12,6 @@ export interface Checkout {
   /** The full name of its branch, unless it is detached. */
   branch?: string;
   bare: boolean;
-}
-
-/** Why the installed git will not do, if it will not. */
-export async function gitFault(): Promise<string | undefined> {
-  const version = await git("/", ["version"]).catch(() => undefined);
-  const [major = 0, minor = 0] = version?.match(/\d+/g)?.map(Number) ?? [];
-  if (major > 2 || (major === 2 && minor >= 38)) return undefined;
-  return `The fleet needs git 2.38 or later, to merge without a worktree, and found ${version ?? "none"}.`;
 }
 
 /** The main checkout of the repository that `folder` is in. */
@@ -112,21 +105,15 @@ export async function ignoredFiles(repository: string): Promise<string[]> {
   return fields(listed).filter((path) => !path.endsWith("/"));
 }
 
-/** The untracked files, ignored or not, that match a ship's `copy` patterns. */
-export async function untrackedMatching(repository: string, patterns: string[]): Promise<string[]> {
-  if (patterns.length === 0) return [];
-  const pathspecs = patterns.map((pattern) => `:(${/[*?]/.test(pattern) ? "glob" : "literal"})${pattern}`);
-  return fields(await git(repository, ["ls-files", "-z", "--others", "--", ...pathspecs]));
+/** The untracked files, ignored or not, that the ship's `copy` patterns name. */
+export async function filesToCopy({ home, copy }: Settings): Promise<string[]> {
+  if (copy.length === 0) return [];
+  // Git only narrows the search, by what precedes each pattern's first wildcard.
+  const pathspecs = copy.map((pattern) => `./${pattern.replace(/[*?{[].*/s, "*")}`);
+  return fields(await git(home, ["ls-files", "-z", "--others", "--", ...pathspecs])).filter(covers(copy));
 }
 
-/** Makes a branch of each ref under `prefix` in the clone, moving none that exists. Returns their names. */
-export async function restoreBranches(repository: string, clone: string, prefix: string): Promise<string[]> {
-  const refs = existsSync(clone) ? await git(clone, ["for-each-ref", "--format=%(refname)", prefix]) : "";
-  const branches: string[] = [];
-  for (const ref of rows(refs)) {
-    const branch = ref.replace(preservedRefs(), "fleet");
-    if (!(await hasBranch(repository, branch))) await fetchFrom(repository, clone, [`${ref}:refs/heads/${branch}`]);
-    branches.push(branch);
-  }
-  return branches;
+/** The git folder that all of a repository's worktrees share. */
+export async function commonFolderOf(repository: string): Promise<string> {
+  return realpathSync(await git(repository, ["rev-parse", "--path-format=absolute", "--git-common-dir"]));
 }

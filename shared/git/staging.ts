@@ -1,12 +1,20 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { covers } from "../model/scope.ts";
-import { type Difference, differences, fields, type GitOptions, git, setIndex } from "./git.ts";
+import {
+  type Difference,
+  differences,
+  FLEET_IDENTITY,
+  fields,
+  type GitOptions,
+  git,
+  setIndex,
+  withSettings,
+} from "./git.ts";
 import { copyIndex } from "./index-file.ts";
 
 /** What lies in a worktree without being the pod's work. */
 export interface NotWork {
-  /** The ship's `copy` patterns. */
+  /** The files that were copied in from the user's checkout. */
   copied: string[];
   /** What setup changed. A file stops being a leftover once the pod changes it further. */
   leftovers: Difference[];
@@ -30,7 +38,8 @@ export async function stageWork(
 ): Promise<Staged> {
   const untracked = fields(await git(worktree, ["ls-files", "-z", "--others", "--exclude-standard"], options));
   const nested = untracked.filter((path) => path.endsWith("/")).map((path) => path.slice(0, -1));
-  const isCopied = covers(copied);
+  const copies = new Set(copied);
+  const isCopied = (path: string): boolean => copies.has(path);
   const input = [".", ...[...nested, ...untracked.filter(isCopied)].map((path) => `:(exclude,literal)${path}`)].join(
     "\0",
   );
@@ -61,7 +70,7 @@ export async function withSpareIndex<T>(gitFolder: string, use: (options: GitOpt
 
 /** Records a tree as a commit of the fleet's own, for safe keeping. It needs no identity and is never signed. */
 export function keepsake(repository: string, tree: string, parents: string[], message: string): Promise<string> {
-  const identity = ["-c", "user.name=fleetmesh", "-c", "user.email=fleetmesh@localhost"];
+  const identity = withSettings(FLEET_IDENTITY);
   return git(repository, [
     ...identity,
     "commit-tree",

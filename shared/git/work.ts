@@ -1,8 +1,8 @@
 import { some } from "../model/text.ts";
 import { Problem } from "../system/problem.ts";
 import { trunkMirror } from "./clone.ts";
-import { type Difference, fields, type GitOptions, git, resolve, rows } from "./git.ts";
-import { ALL_IS_WORK, keepsake, type NotWork, stageWork, withSpareIndex } from "./staging.ts";
+import { type Difference, differences, fields, type GitOptions, git, resolve } from "./git.ts";
+import { keepsake, type NotWork, stageWork, withSpareIndex } from "./staging.ts";
 import { adminFolder } from "./worktree.ts";
 
 /** A pod's worktree, with what is needed to tell its work from the rest. */
@@ -14,6 +14,8 @@ export interface PodTree {
   preserved: string;
   trunk: string;
   base: string;
+  /** Whether `moveWork` has been at it, and may have left conflict markers. */
+  wasMoved: boolean;
   notWork: NotWork;
   /** Marks git and the user's hooks as the pod's own processes. */
   options: GitOptions;
@@ -33,9 +35,9 @@ export async function commitWork(
     );
   }
   if (changes.length > 0) {
-    await refuseConflictMarkers(pod, changes);
-    const flags = ["--quiet", "--cleanup=whitespace", "--file=-", `--trailer=Item: ${line}`];
-    await git(worktree, ["commit", ...flags], { ...options, input: `${message}\n`, hooks: true });
+    if (pod.wasMoved) await refuseConflictMarkers(worktree, changes);
+    const input = withTrailer(message, line);
+    await git(worktree, ["commit", "--quiet", "--cleanup=whitespace", "--file=-"], { ...options, input, hooks: true });
   }
   // If the pod took in a newer trunk by itself, its change begins there.
   const [head, base] = await Promise.all([
@@ -45,9 +47,13 @@ export async function commitWork(
   return head === base ? undefined : { base, head };
 }
 
-/** Looks only once the fleet has itself left markers, since some files hold such lines on purpose. */
-async function refuseConflictMarkers({ worktree, preserved, base }: PodTree, changes: Difference[]): Promise<void> {
-  if (!(await resolve(worktree, `${preserved}/before-${base}`))) return;
+/** Git's own `--trailer` would put it above any `#` heading in the message, where it is no trailer. */
+export function withTrailer(message: string, line: string): string {
+  const endsInTrailers = /\n\n([\w-]+: .+\n)+$/.test(`${message.trimEnd()}\n`);
+  return `${message.trimEnd()}${endsInTrailers ? "\n" : "\n\n"}Item: ${line}\n`;
+}
+
+async function refuseConflictMarkers(worktree: string, changes: Difference[]): Promise<void> {
   const marked = fields(
     await git(worktree, ["grep", "--cached", "-lz", "-E", "^(<{7} HEAD|>{7} [0-9a-f]+ \\(Work before)"], {
       allow: [1],
@@ -58,12 +64,16 @@ async function refuseConflictMarkers({ worktree, preserved, base }: PodTree, cha
 }
 
 /**
- * Puts the pod's whole change, uncommitted, on top of `onto`, and returns the paths that conflict.
- * The work goes onto a ref first and is always taken from there, so this is safe to run again.
+ * Puts the pod's whole change, uncommitted, on top of `onto`. Returns its paths, and those of them that conflict.
+ * The work goes first onto a ref named for the `occasion`, and is always taken from there, so a repeat is safe.
  */
-export async function moveWork(pod: PodTree, onto: string): Promise<string[]> {
+export async function moveWork(
+  pod: PodTree,
+  onto: string,
+  occasion: string,
+): Promise<{ paths: string[]; conflicts: string[] }> {
   const { worktree, options } = pod;
-  const ref = `${pod.preserved}/before-${onto}`;
+  const ref = `${pod.preserved}/before-move-${occasion}`;
   if (!(await resolve(worktree, ref))) {
     await stageWork(worktree, pod.notWork, "HEAD", options);
     const tree = await git(worktree, ["write-tree"]);
@@ -75,16 +85,19 @@ export async function moveWork(pod: PodTree, onto: string): Promise<string[]> {
   }
   await git(worktree, ["checkout", "--quiet", "--force", "-B", pod.branch, onto], options);
   await git(worktree, ["cherry-pick", "--no-commit", ref], { ...options, allow: [1] });
-  return [
-    ...new Set(rows(await git(worktree, ["-c", "core.quotePath=false", "diff", "--name-only", "--diff-filter=U"]))),
-  ];
+  const staged = await differences(worktree, ["diff-index", "--cached", "HEAD"]);
+  return {
+    paths: staged.map(({ path }) => path),
+    conflicts: staged.filter(({ status }) => status === "U").map(({ path }) => path),
+  };
 }
 
-/** What setup has changed in a fresh worktree. */
-export function leftoversIn(clone: string, worktree: string): Promise<Difference[]> {
+/** All that differs from HEAD, leaving out the copied files. */
+export function leftoversIn(clone: string, worktree: string, copied: string[]): Promise<Difference[]> {
+  const notWork = { copied, leftovers: [] };
   return withSpareIndex(
     adminFolder(clone, worktree),
-    async (options) => (await stageWork(worktree, ALL_IS_WORK, "HEAD", options)).changes,
+    async (options) => (await stageWork(worktree, notWork, "HEAD", options)).changes,
   );
 }
 

@@ -3,8 +3,11 @@ import { rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { execa } from "execa";
 import type { Settings } from "../model/settings.ts";
-import { fields, type GitOptions, git } from "./git.ts";
-import { untrackedMatching } from "./repository.ts";
+import { fields, type GitOptions, git, resolve, withSettings } from "./git.ts";
+import { filesToCopy } from "./repository.ts";
+
+/** In a submodule, the commit that the fleet checked out. A pod's own commits begin there. */
+export const SUBMODULE_START = "refs/remotes/fleet/start";
 
 /** Where git keeps a worktree's own HEAD, index and submodules. Worktree folders have unique names. */
 export function adminFolder(clone: string, worktree: string): string {
@@ -41,17 +44,22 @@ export async function removeWorktree(clone: string, worktree: string, branch?: s
   if (branch && existsSync(clone)) await git(clone, ["update-ref", "-d", `refs/heads/${branch}`]);
 }
 
+/** With `holdsWork`, a submodule that a pod has touched is left as it is. */
+export interface Furnishing extends GitOptions {
+  holdsWork?: boolean;
+}
+
 /** Adds what a checkout alone lacks: submodules, and the ship's `copy` files. */
-export async function furnish(worktree: string, { home, copy }: Settings, options: GitOptions): Promise<void> {
-  await addSubmodules(worktree, home, options);
-  for (const path of await untrackedMatching(home, copy)) {
-    const source = join(home, path);
+export async function furnish(worktree: string, settings: Settings, options: Furnishing): Promise<void> {
+  await addSubmodules(worktree, settings.home, options);
+  for (const path of await filesToCopy(settings)) {
+    const source = join(settings.home, path);
     if (existsSync(source)) cpSync(source, join(worktree, path), { recursive: true, dereference: true, force: false });
   }
 }
 
 /** Each submodule's name and path, as `.gitmodules` declares them. */
-export async function declaredSubmodules(worktree: string): Promise<{ name: string; path: string }[]> {
+async function declaredSubmodules(worktree: string): Promise<{ name: string; path: string }[]> {
   if (!existsSync(join(worktree, ".gitmodules"))) return [];
   const listed = await git(
     worktree,
@@ -65,31 +73,37 @@ export async function declaredSubmodules(worktree: string): Promise<{ name: stri
 }
 
 /** Takes each submodule from the user's own copy where there is one, which needs no network or login. */
-async function addSubmodules(worktree: string, home: string, options: GitOptions): Promise<void> {
+async function addSubmodules(worktree: string, home: string, options: Furnishing): Promise<void> {
   for (const { name, path } of await declaredSubmodules(worktree)) {
-    if (!(await git(worktree, ["ls-files", "--stage", "--", `:(literal)${path}`])).startsWith("160000")) continue;
-    const [source, target] = [join(home, path), join(worktree, path)];
-    const update = async (url: string, ...settings: string[]): Promise<void> => {
-      const overrides = [`submodule.${name}.url=${url}`, `submodule.${name}.active=true`, ...settings].flatMap(
-        (setting) => ["-c", setting],
-      );
-      if (existsSync(join(target, ".git"))) await git(target, ["config", "remote.origin.url", url]);
+    const [source, target, pathspec] = [join(home, path), join(worktree, path), `:(literal)${path}`];
+    const isThere = (): boolean => existsSync(join(target, ".git"));
+    if (!(await git(worktree, ["ls-files", "--stage", "--", pathspec])).startsWith("160000")) continue;
+    if (options.holdsWork && isThere() && (await isTouched(target))) continue;
+
+    const update = async (url: string, more: Record<string, string> = {}): Promise<void> => {
+      const settings = withSettings({ [`submodule.${name}.url`]: url, [`submodule.${name}.active`]: "true", ...more });
+      if (isThere()) await git(target, ["config", "remote.origin.url", url]);
       await git(
         worktree,
-        [...overrides, "submodule", "update", "--quiet", "--checkout", "--force", "--", `:(literal)${path}`],
+        [...settings, "submodule", "update", "--quiet", "--checkout", "--force", "--", pathspec],
         options,
       );
     };
     const fromUpstream = async (): Promise<void> => update(await upstreamOf(worktree, home, name));
     await (existsSync(join(source, ".git"))
-      ? update(source, "protocol.file.allow=always").catch(fromUpstream)
+      ? update(source, { "protocol.file.allow": "always" }).catch(fromUpstream)
       : fromUpstream());
-    // No remote leads back to the user's copy. The ref marks where the pod's own commits begin.
-    await git(target, ["config", "--remove-section", "remote.origin"]);
-    await git(target, ["update-ref", "refs/remotes/fleet/start", "HEAD"]);
-    await git(target, ["clean", "-ffdxq"]);
+    // No remote leads back to the user's copy.
+    await git(target, ["config", "--remove-section", "remote.origin"], { allow: [128] });
+    await git(target, ["update-ref", SUBMODULE_START, "HEAD"]);
+    if (!options.holdsWork) await git(target, ["clean", "-ffdxq"]);
     await addSubmodules(target, source, options);
   }
+}
+
+async function isTouched(submodule: string): Promise<boolean> {
+  const [head, start] = await Promise.all(["HEAD", SUBMODULE_START].map((revision) => resolve(submodule, revision)));
+  return head !== start || (await git(submodule, ["status", "--porcelain", "--untracked-files=all"])) !== "";
 }
 
 async function upstreamOf(worktree: string, home: string, name: string): Promise<string> {

@@ -15,7 +15,7 @@ export const requests = {
     most: z.int().optional(),
   }),
   services: z.object({}),
-  ships: z.object({}),
+  ships: z.object({ ship: z.string().optional() }),
   mission: whichMission,
   frontier: z.object({ ship: z.string().optional() }),
   names: z.object({ ship: name, mission: name.optional() }),

@@ -1,5 +1,5 @@
+import { rivalOf } from "./claims.ts";
 import { byPriority } from "./lines.ts";
-import { claimOf, overlaps, type Scope } from "./scope.ts";
 import { type Fleet, type Line, type Mission, type MissionState, type Ship, scopeOf } from "./state.ts";
 
 /** What keeps a waiting line from being ready. */
@@ -14,7 +14,7 @@ export function hindranceOf(fleet: Fleet, ship: Ship, mission: Mission, line: Li
   const blocking = blockingMission(fleet, mission);
   if (blocking) return blocking;
   if (line.machine && line.machine !== ship.settings.machine) return { kind: "machine", machine: line.machine };
-  const rival = rivalOf(ship, line, scopeOf(line));
+  const rival = line.scope.length > 0 ? rivalOf(ship, line, scopeOf(line)) : undefined;
   return rival && { kind: "claim", rival };
 }
 
@@ -23,16 +23,6 @@ export function blockingMission(fleet: Fleet, { after }: Mission): (Hindrance & 
     const ship = fleet.ships.get(blocker.ship);
     const state = (ship?.missions.get(blocker.mission) ?? ship?.closed.get(blocker.mission))?.state ?? "cancelled";
     if (state !== "done") return { kind: "mission", ...blocker, state };
-  }
-  return undefined;
-}
-
-/** Another line of the ship whose claim overlaps `scope`. A claim lasts from binding until the line ends. */
-export function rivalOf(ship: Ship, line: Line, scope: Scope): Line | undefined {
-  const wanted = claim(ship, scope);
-  if (wanted.length === 0) return undefined;
-  for (const holders of [ship.running, ship.queue]) {
-    for (const other of holders) if (other !== line && overlaps(wanted, claim(ship, scopeOf(other)))) return other;
   }
   return undefined;
 }
@@ -56,14 +46,4 @@ export function hasRoom(ship: Ship): boolean {
 function* readyLines(fleet: Fleet, ship: Ship, mission: Mission): Generator<Line, undefined> {
   if (blockingMission(fleet, mission)) return;
   for (const line of mission.unblocked) if (!hindranceOf(fleet, ship, mission, line)) yield line;
-}
-
-const claims = new WeakMap<Scope, { common: Scope; claim: Scope }>();
-
-function claim({ settings: { common } }: Ship, scope: Scope): Scope {
-  if (scope.length === 0) return scope;
-  const known = claims.get(scope);
-  const current = known?.common === common ? known : { common, claim: claimOf(scope, common) };
-  claims.set(scope, current);
-  return current.claim;
 }

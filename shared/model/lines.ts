@@ -1,3 +1,4 @@
+import { dropClaim, fileClaim } from "./claims.ts";
 import { inDependencyOrder } from "./graph.ts";
 import { LIMITS } from "./limits.ts";
 import type { LineSpec } from "./plan.ts";
@@ -46,8 +47,7 @@ export function addLines(mission: Mission, ordered: LineSpec[], grant: string | 
 export function setPhase(ship: Ship, mission: Mission, line: Line, phase: Phase, reason?: string): void {
   const before = { satisfied: isSatisfied(line), ended: hasEnded(line) };
   unindex(mission, line);
-  ship.running.delete(line);
-  ship.queue.delete(line);
+  if (ship.running.delete(line) || ship.queue.delete(line)) dropClaim(ship.claims, line);
   mission.stopped.delete(line);
 
   line.phase = phase;
@@ -58,6 +58,7 @@ export function setPhase(ship: Ship, mission: Mission, line: Line, phase: Phase,
     ship.finished.add(line.unit);
     line.unit = undefined;
   }
+  if (phase === "running" || phase === "queued") fileClaim(ship.claims, line);
   if (phase === "waiting" || phase === "running") line.change = undefined;
   if (phase === "failed" || phase === "cancelled") mission.stopped.add(line);
   index(mission, line);

@@ -47,6 +47,16 @@ export function overlaps(one: Scope, other: Scope): boolean {
   return segmentsOf(one).some((ours) => theirs.some((pattern) => pathsMeet(ours, pattern)));
 }
 
+/** The folders from the repository's root, which is "", down to the last that a pattern names with no wildcard. */
+export function rootOf(pattern: string): string[] {
+  const folders = [""];
+  for (const segment of pattern.split("/")) {
+    if (WILDCARD.test(segment)) break;
+    folders.push(`${folders.at(-1)}/${segment}`);
+  }
+  return folders;
+}
+
 /** The part of a scope that a line holds against other lines: all but the ship's common paths. */
 export function claimOf(scope: Scope, common: Scope): Scope {
   const isCommon = covers(common);

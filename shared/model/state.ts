@@ -31,10 +31,17 @@ export interface Ship {
   running: Set<Line>;
   /** Changes that were reported done, in order of arrival. */
   queue: Set<Line>;
+  claims: Claims;
   /** Every unit whose worktree has not been cleared, by id. */
   units: Map<string, Unit>;
   /** Those of them whose lines have moved on. */
   finished: Set<Unit>;
+}
+
+/** The running and queued lines, by the folder that a pattern of theirs starts at, and by each folder that it lies within. */
+export interface Claims {
+  at: Map<string, Set<Line>>;
+  within: Map<string, Set<Line>>;
 }
 
 export interface Holder {
@@ -114,12 +121,14 @@ export interface Change {
 export interface Unit extends UnitName {
   id: string;
   machine: string;
-  /** Set once its worktree is runnable. */
-  workspace?: { base: string; port: number };
+  /** Set once its worktree is runnable. `moved` is set once its work has been put on a newer base. */
+  workspace?: { base: string; port: number; moved?: true };
   /** The harness's session, once it has accepted a turn. */
   session?: string;
   /** Turns that the harness has not confirmed, oldest first. */
   turns: Turn[];
+  /** The last order that it confirmed, which a crash may have kept from its saved session. */
+  lastOrder?: Turn;
   reminded: boolean;
   questions: Map<string, Question>;
   retired: boolean;

@@ -8,19 +8,17 @@ export function firstLine(text: string, length = 72): string {
   return clip(text.trim().split("\n", 1)[0]?.trim() ?? "", length);
 }
 
-/** The end of a log, which is where a failure usually explains itself. */
-function tail(log: string): string {
-  return stripVTControlCharacters(log.slice(-32_000))
+/** A log without its colours and progress bars' carriage returns. */
+export function plainLog(log: string): string {
+  return stripVTControlCharacters(log)
     .replace(/\r+\n?/g, "\n")
-    .trimEnd()
-    .slice(-8000)
-    .split("\n")
-    .slice(-60)
-    .join("\n");
+    .trimEnd();
 }
 
+/** Adds the end of a log, which is where a failure usually explains itself. */
 export function withLog(sentence: string, log: string): string {
-  return `${sentence}\n${tail(log)}`.trimEnd();
+  const tail = plainLog(log.slice(-32_000)).slice(-8000).split("\n").slice(-60);
+  return [sentence, ...tail].join("\n").trimEnd();
 }
 
 /** The first few of a list that may be long. */

@@ -4,9 +4,12 @@ import { unitFiles } from "./unit-files.ts";
 
 export type Environment = Record<string, string | undefined>;
 
-/** The fleet's own settings, which hold its bus address, and git's pointers to some other repository. */
+/**
+ * The fleet's own settings, which hold its bus address, and git's pointers to some other repository.
+ * A landing's mark is passed on, so that recovery can end every git that the landing started.
+ */
 const WITHHELD =
-  /^(FLEET_|TMUX(_PANE)?$|GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|PREFIX|(ALTERNATE_)?OBJECT_DIRECTOR\w+|\w+_PATHSPECS)$)/;
+  /^(FLEET_(?!LANDING$)|TMUX(_PANE)?$|GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|PREFIX|(ALTERNATE_)?OBJECT_DIRECTOR\w+|\w+_PATHSPECS)$)/;
 
 const inherited: Environment = Object.fromEntries(Object.entries(process.env).filter(([name]) => !WITHHELD.test(name)));
 

@@ -12,13 +12,17 @@ export type LaunchNews = { progress: string } | { problem: string; status: numbe
 
 /** With no name, the mark of every process that this home manages. No other home's path has the `//`. */
 export function managedMark(home: Home, name: Managed | "" = ""): Mark {
-  return `FLEET_SERVICE=${home.path}//${name}`;
+  return `FLEET_SERVICE=${serviceLabel(home, name)}`;
+}
+
+function serviceLabel(home: Home, name: string): string {
+  return `${home.path}//${name}`;
 }
 
 /** Starts a process that outlives its parent and logs to the home. */
 export function spawnManaged(home: Home, name: Managed, [program = "", ...args]: string[], ipc = false): ChildProcess {
   const log = openSync(inHome(home, "logs", `${name}.log`), "a", 0o600);
-  const env = { ...process.env, FLEET_HOME: home.path, FLEET_SERVICE: `${home.path}//${name}` };
+  const env = { ...process.env, FLEET_HOME: home.path, FLEET_SERVICE: serviceLabel(home, name) };
   const child = spawn(program, args, {
     cwd: home.path,
     env,

@@ -44,11 +44,12 @@ export async function stopMarked(mark: Mark, graceMs = 2000): Promise<void> {
     if (pids.length === 0) return;
     if (performance.now() > deadline + 10_000) throw new Error(`Process ${pids.join(", ")} does not end.`);
     for (const pid of pids) {
-      if (performance.now() > deadline) signal(pid, "SIGKILL");
-      else if (asked.has(pid)) continue;
-      else if (signal(-pid, "SIGTERM")) leaders.add(pid);
-      else signal(pid, "SIGTERM");
+      const isOverdue = performance.now() > deadline;
+      if (asked.has(pid) && !isOverdue) continue;
       asked.add(pid);
+      const name = isOverdue ? "SIGKILL" : "SIGTERM";
+      if (signal(-pid, name)) leaders.add(pid);
+      else signal(pid, name);
     }
     await sleep(10);
   }

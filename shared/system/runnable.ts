@@ -3,16 +3,20 @@ import { furnish } from "../git/worktree.ts";
 import type { Settings } from "../model/settings.ts";
 import { firstLine } from "../model/text.ts";
 import { messageOf } from "./problem.ts";
-import { type Job, runShell } from "./shell.ts";
+import { runShell, type ShellRun } from "./shell.ts";
 
 // Pods and checks get the same worktree. Each function here returns what went wrong, if anything did.
 
-type Site = Omit<Job, "timeoutSeconds">;
+type Site = Omit<ShellRun, "timeoutSeconds">;
 
 /** Adds submodules and the ship's `copy` files to a fresh checkout, and runs its setup. */
-export async function makeRunnable(settings: Settings, site: Site): Promise<string | undefined> {
+export async function makeRunnable(
+  settings: Settings,
+  site: Site,
+  { holdsWork = false } = {},
+): Promise<string | undefined> {
   try {
-    await furnish(site.cwd, settings, { env: site.variables, abort: site.abort });
+    await furnish(site.cwd, settings, { env: site.variables, abort: site.abort, holdsWork });
   } catch (error) {
     site.abort.throwIfAborted();
     appendFileSync(site.log, `${messageOf(error)}\n`);

@@ -4,7 +4,7 @@ import { closeSync, openSync } from "node:fs";
 import { childEnvironment } from "./environment.ts";
 import { signal, stopMarked, unitMark } from "./processes.ts";
 
-export interface Job {
+export interface ShellRun {
   cwd: string;
   /** `FLEET_UNIT` among them marks its processes. */
   variables: Record<string, string>;
@@ -15,12 +15,12 @@ export interface Job {
 }
 
 /** Runs a ship's setup or check to its end, leaving no process behind. Returns how it failed, if it did. */
-export async function runShell(command: string, job: Job): Promise<string | undefined> {
-  job.abort.throwIfAborted();
+export async function runShell(command: string, run: ShellRun): Promise<string | undefined> {
+  run.abort.throwIfAborted();
   // The log is handed over as a file: a pipe would stay open for as long as a background child lives.
-  const log = openSync(job.log, "a", 0o600);
-  const env = childEnvironment(job.variables);
-  const child = spawn("sh", ["-c", command], { cwd: job.cwd, env, stdio: ["ignore", log, log], detached: true });
+  const log = openSync(run.log, "a", 0o600);
+  const env = childEnvironment(run.variables);
+  const child = spawn("sh", ["-c", command], { cwd: run.cwd, env, stdio: ["ignore", log, log], detached: true });
   closeSync(log);
 
   const end = (): unknown => child.pid && signal(-child.pid, "SIGKILL");
@@ -28,14 +28,14 @@ export async function runShell(command: string, job: Job): Promise<string | unde
   const timer = setTimeout(() => {
     timedOut = true;
     end();
-  }, job.timeoutSeconds * 1000);
+  }, run.timeoutSeconds * 1000);
   try {
-    const [status, killedBy] = await once(child, "exit", { signal: job.abort });
-    if (timedOut) return `ran past the ship's timeout of ${job.timeoutSeconds} s`;
+    const [status, killedBy] = await once(child, "exit", { signal: run.abort });
+    if (timedOut) return `ran past the ship's timeout of ${run.timeoutSeconds} s`;
     return status === 0 ? undefined : killedBy ? `was killed by ${killedBy}` : `exited with status ${status}`;
   } finally {
     clearTimeout(timer);
     end();
-    await stopMarked(unitMark(job.variables.FLEET_UNIT ?? job.cwd));
+    await stopMarked(unitMark(run.variables.FLEET_UNIT ?? run.cwd));
   }
 }

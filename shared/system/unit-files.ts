@@ -11,8 +11,8 @@ export interface UnitFiles {
   worktree: string;
   token: string;
   output: string;
-  /** What the ship's setup changed in the worktree, which is not the pod's work. */
-  leftovers: string;
+  /** What was copied into the worktree or left there by setup, and so is not the pod's work. */
+  notWork: string;
   /** A command pod's script, the id of the process that runs it, and its exit status. */
   command: string;
   pid: string;
@@ -31,7 +31,7 @@ export function unitFiles(home: Home, id: string): UnitFiles {
     worktree: inHome(home, "worktrees", id),
     token: file("token"),
     output: file("output.log"),
-    leftovers: file("leftovers"),
+    notWork: file("not-work.json"),
     command: file("command.sh"),
     pid: file("pid"),
     exit: file("exit"),

@@ -3,7 +3,7 @@ import type { Progress } from "../../../shared/model/calls.ts";
 import { count, short } from "../../../shared/model/text.ts";
 import type { LineView } from "../../../shared/model/views/types.ts";
 import { invalid, Problem } from "../../../shared/system/problem.ts";
-import { addressOf, Council, nameOf, requireText, type ShipOption } from "../council.ts";
+import { Council, lineFields, requireText, type ShipOption, targetName } from "../council.ts";
 import { present } from "../output.ts";
 
 export async function approve(target: string, options: ShipOption & { head?: string }): Promise<void> {
@@ -21,12 +21,12 @@ export async function approve(target: string, options: ShipOption & { head?: str
   for (const line of lines) {
     if (pinned && line.head && !line.head.startsWith(pinned))
       throw new Problem(
-        `${nameOf(found, line)} is at ${short(line.head)}, not ${pinned}. Look at it again: fleet diff ${nameOf(found, line)}`,
+        `${targetName(found, line)} is at ${short(line.head)}, not ${pinned}. Look at it again: fleet diff ${targetName(found, line)}`,
       );
     await approveHead(council, found, line);
   }
-  const approved = lines.map((line) => ({ ...addressOf(found, line), head: line.head }));
-  const words = lines.map((line) => `Approved ${nameOf(found, line)} at ${short(line.head ?? "")}.`);
+  const approved = lines.map((line) => ({ ...lineFields(found, line), head: line.head }));
+  const words = lines.map((line) => `Approved ${targetName(found, line)} at ${short(line.head ?? "")}.`);
   present({ approved }, [...words, `Follow the landing with: fleet wait ${found.mission.id}`].join("\n"));
 }
 
@@ -36,19 +36,19 @@ export async function reject(target: string, note: string, options: ShipOption):
   const { line, ...found } = await council.findLine(target, options);
   await rejectHead(council, found, line, note);
   present(
-    { ...addressOf(found, line), head: line.head },
-    `Rejected ${nameOf(found, line)}. An agent gets your note as its next turn; a command's line fails.`,
+    { ...lineFields(found, line), head: line.head },
+    `Rejected ${targetName(found, line)}. An agent gets your note as its next turn; a command's line fails.`,
   );
 }
 
 /** The approval names the head in `line`, which is the one that the user saw. */
 export function approveHead(council: Council, found: Progress, line: LineView): Promise<void> {
   const head = headOf(found, line);
-  return council.decide({ kind: "approved", ...addressOf(found, line), head, text: `Approved at ${short(head)}.` });
+  return council.decide({ kind: "approved", ...lineFields(found, line), head, text: `Approved at ${short(head)}.` });
 }
 
 export function rejectHead(council: Council, found: Progress, line: LineView, note: string): Promise<void> {
-  return council.decide({ kind: "rejected", ...addressOf(found, line), head: headOf(found, line), text: note });
+  return council.decide({ kind: "rejected", ...lineFields(found, line), head: headOf(found, line), text: note });
 }
 
 export async function grant(target: string, options: ShipOption): Promise<void> {
@@ -73,7 +73,7 @@ export async function revoke(target: string, options: ShipOption): Promise<void>
     .map(({ id }) => id);
   present(
     { ...about, tooLate },
-    `Revoked the grants and approvals of ${nameOf(found, found.line)}.${tooLate.length > 0 ? ` It came too late for ${tooLate.join(", ")}.` : ""}`,
+    `Revoked the grants and approvals of ${targetName(found, found.line)}.${tooLate.length > 0 ? ` It came too late for ${tooLate.join(", ")}.` : ""}`,
   );
 }
 
@@ -99,5 +99,5 @@ export async function answer(id: string, words: string[]): Promise<void> {
 
 function headOf(found: Progress, line: LineView): string {
   if (line.head && (line.state === "held" || line.state === "queued")) return line.head;
-  throw new Problem(`${nameOf(found, line)} is ${line.state}, so it has no change to decide on.`);
+  throw new Problem(`${targetName(found, line)} is ${line.state}, so it has no change to decide on.`);
 }

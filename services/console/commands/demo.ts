@@ -2,7 +2,7 @@ import { cpSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
-import { git } from "../../../shared/git/git.ts";
+import { FLEET_IDENTITY, git, withSettings } from "../../../shared/git/git.ts";
 import { childEnvironment } from "../../../shared/system/environment.ts";
 import { Problem } from "../../../shared/system/problem.ts";
 import { inPackage, programPath } from "../../../shared/system/programs.ts";
@@ -40,7 +40,7 @@ export async function demo(): Promise<void> {
   say("No model is used: its pods are shell commands that stand where agents would.");
   cpSync(inPackage("examples/textkit/repository"), repository, { recursive: true });
   cpSync(inPackage("examples/textkit/plan.yaml"), join(folder, "plan.yaml"));
-  const identity = ["-c", "user.name=fleetmesh", "-c", "user.email=fleetmesh@localhost"];
+  const identity = withSettings(FLEET_IDENTITY);
   for (const args of [
     ["init", "--initial-branch=main"],
     ["add", "."],

@@ -1,6 +1,7 @@
 import { connectBus, serverVersion } from "../../../shared/bus/connection.ts";
 import { call } from "../../../shared/bus/requests.ts";
-import { gitFault, readTrunk } from "../../../shared/git/repository.ts";
+import { gitFault } from "../../../shared/git/git.ts";
+import { readTrunk } from "../../../shared/git/repository.ts";
 import { count } from "../../../shared/model/text.ts";
 import type { ShipView } from "../../../shared/model/views/types.ts";
 import { findHome, type Home, homePath, inHome } from "../../../shared/system/home.ts";

@@ -1,14 +1,14 @@
-import { stripVTControlCharacters } from "node:util";
 import { getBlob } from "../../../shared/bus/blobs.ts";
 import { showChange } from "../../../shared/git/work.ts";
 import type { Progress } from "../../../shared/model/calls.ts";
+import { plainLog } from "../../../shared/model/text.ts";
 import type { LineView } from "../../../shared/model/views/types.ts";
 import { readEnd } from "../../../shared/system/files.ts";
 import { cloneOf } from "../../../shared/system/home.ts";
 import { Problem } from "../../../shared/system/problem.ts";
 import { attachTerminal, sessionOf, tmux } from "../../../shared/system/tmux.ts";
 import { unitFiles } from "../../../shared/system/unit-files.ts";
-import { addressOf, Council, nameOf, type ShipOption } from "../council.ts";
+import { Council, lineFields, type ShipOption, targetName } from "../council.ts";
 import { paint, present, safe } from "../output.ts";
 import { visibleLines } from "../render.ts";
 
@@ -18,7 +18,7 @@ export async function diff(target: string, options: ShipOption & { stat?: boolea
   const lines = (found.line ? [found.line] : found.mission.lines).filter(({ head }) => head);
   if (lines.length === 0)
     throw new Problem(
-      `${nameOf(found, found.line)} has not delivered a change. \`fleet peek\` shows what a pod is doing.`,
+      `${targetName(found, found.line)} has not delivered a change. \`fleet peek\` shows what a pod is doing.`,
     );
 
   const changes: { line: string; base?: string; head?: string; diff: string }[] = [];
@@ -66,15 +66,7 @@ export async function peek(target: string, options: ShipOption & { check?: boole
       ? readEnd(unitFiles(council.home, line.pod).output)
       : stored && (await getBlob(council.bus, stored));
   const text = bytes ? Buffer.from(bytes).toString() : "";
-  present(
-    { ...addressOf(found, line), output: text },
-    () =>
-      safe(
-        stripVTControlCharacters(text)
-          .replace(/\r+\n?/g, "\n")
-          .trimEnd(),
-      ) || paint.dim("No output."),
-  );
+  present({ ...lineFields(found, line), output: text }, () => safe(plainLog(text)) || paint.dim("No output."));
 }
 
 export async function attach(target: string, options: ShipOption): Promise<void> {
@@ -83,7 +75,7 @@ export async function attach(target: string, options: ShipOption): Promise<void>
   const hasPane = line.pod && !(await tmux(council.home, ["has-session", "-t", `=${sessionOf(line.pod)}`])).failed;
   if (!line.pod || !hasPane)
     throw new Problem(
-      `${nameOf(found, line)} has no pane: only a running command pod under tmux does. Try: fleet peek ${nameOf(found, line)}`,
+      `${targetName(found, line)} has no pane: only a running command pod under tmux does. Try: fleet peek ${targetName(found, line)}`,
     );
   attachTerminal(council.home, line.pod);
 }
@@ -93,7 +85,7 @@ export async function report(target: string, options: ShipOption): Promise<void>
   const reports = (found.line ? [found.line] : visibleLines(found.mission)).flatMap(({ id, summary }) =>
     summary === undefined ? [] : { line: id, report: summary },
   );
-  if (reports.length === 0) throw new Problem(`${nameOf(found, found.line)} has not reported yet.`);
+  if (reports.length === 0) throw new Problem(`${targetName(found, found.line)} has not reported yet.`);
   const heading = (line: string): string => (reports.length > 1 ? `${paint.bold(line)}\n` : "");
   present(found.line ? reports[0] : reports, () =>
     reports.map(({ line, report }) => `${heading(line)}${safe(report)}`).join("\n\n"),

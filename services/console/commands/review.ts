@@ -2,7 +2,7 @@ import { call } from "../../../shared/bus/requests.ts";
 import { formatTarget } from "../../../shared/model/names.ts";
 import { count, short } from "../../../shared/model/text.ts";
 import { invalid } from "../../../shared/system/problem.ts";
-import { Council, nameOf, Refused, type ShipOption } from "../council.ts";
+import { Council, Refused, type ShipOption, targetName } from "../council.ts";
 import { paint, safe, say } from "../output.ts";
 import { canPrompt, prompt } from "../terminal.ts";
 import { approveHead, rejectHead } from "./decide.ts";
@@ -19,7 +19,9 @@ export async function review({ ship }: ShipOption): Promise<void> {
     const { line, ...found } = await council.findLine(formatTarget(item), {});
     if (line.state !== "held") continue;
     const check = found.ship.check === "none" ? paint.yellow("unchecked") : paint.green("check green");
-    say(`\n${paint.bold(nameOf(found, line))} at ${short(line.head ?? "")}, ${check}\n\n${safe(line.summary ?? "")}\n`);
+    say(
+      `\n${paint.bold(targetName(found, line))} at ${short(line.head ?? "")}, ${check}\n\n${safe(line.summary ?? "")}\n`,
+    );
     say(renderDiff(await diffOf(council, found, line, ["--stat", "--patch"])));
 
     const choice = (await prompt("\n[a]pprove, [r]eject, [q]uit, or Enter for later:")).toLowerCase();

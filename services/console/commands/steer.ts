@@ -2,7 +2,7 @@ import { preservedRefs } from "../../../shared/model/names.ts";
 import type { LineView } from "../../../shared/model/views/types.ts";
 import { cloneOf } from "../../../shared/system/home.ts";
 import { Problem } from "../../../shared/system/problem.ts";
-import { addressOf, Council, nameOf, readTarget, requireText, type ShipOption } from "../council.ts";
+import { Council, lineFields, readTarget, requireText, type ShipOption, targetName } from "../council.ts";
 import { indent, present } from "../output.ts";
 import { watchMission } from "./wait.ts";
 
@@ -38,8 +38,16 @@ export async function cancel(target: string, options: ShipOption): Promise<void>
   const found = await council.find(target, options);
   const about = { ship: found.ship.name, mission: found.mission.id, line: found.line?.id };
   await council.decide({ kind: "cancelled", ...about, text: "Cancelled." });
-  const name = nameOf(found, found.line);
-  present(about, `Cancelled ${name}. Any unlanded work is preserved: fleet restore ${name}`);
+  const name = targetName(found, found.line);
+  const isLast =
+    found.line &&
+    found.mission.lines.every(
+      (line) => line === found.line || ["landed", "done", "skipped", "cancelled"].includes(line.state),
+    );
+  present(
+    about,
+    `Cancelled ${name}.${isLast ? " It was the last unfinished line, so the mission closes." : ""} Any unlanded work is preserved: fleet restore ${name}`,
+  );
 }
 
 export async function restore(target: string, options: ShipOption): Promise<void> {
@@ -55,7 +63,7 @@ export async function restore(target: string, options: ShipOption): Promise<void
     ({ mission, outlook }) => outlook !== "working" || !mission.lines.some(isClearing),
   );
 
-  const { restoreBranches } = await import("../../../shared/git/repository.ts");
+  const { restoreBranches } = await import("../../../shared/git/restore.ts");
   const { ship, mission, line } = found;
   const branches = await restoreBranches(
     ship.home,
@@ -64,7 +72,7 @@ export async function restore(target: string, options: ShipOption): Promise<void
   );
   if (branches.length === 0)
     throw new Problem(
-      `${nameOf(found, line)} has no preserved work. Work is preserved when a line ends with something that ${ship.trunk} lacks.`,
+      `${targetName(found, line)} has no preserved work. Work is preserved when a line ends with something that ${ship.trunk} lacks.`,
     );
   present({ branches }, `In ${ship.home}:\n${indent(branches.join("\n"))}`);
 }
@@ -78,6 +86,6 @@ async function steerLine(
 ): Promise<void> {
   const council = await Council.convene();
   const { line, ...found } = await council.findLine(target, options);
-  await council.decide({ kind, ...addressOf(found, line), text });
-  present(addressOf(found, line), words(nameOf(found, line)));
+  await council.decide({ kind, ...lineFields(found, line), text });
+  present(lineFields(found, line), words(targetName(found, line)));
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { onCue } from "../../../shared/bus/cues.ts";
 import { call } from "../../../shared/bus/requests.ts";
 import type { Progress, Request } from "../../../shared/model/calls.ts";
-import type { Outlook } from "../../../shared/model/views/types.ts";
+import type { LineState, Outlook } from "../../../shared/model/views/types.ts";
 import { isWanted } from "../../../shared/system/launch.ts";
 import { Problem } from "../../../shared/system/problem.ts";
 import { Council, readTarget, type ShipOption } from "../council.ts";
@@ -12,6 +12,9 @@ import { lineRow, renderNeeds, tally, visibleLines } from "../render.ts";
 const EXIT_STATUS: Record<Outlook, number> = { done: 0, working: 1, failed: 1, cancelled: 1, council: 3 };
 /** The fleet looks at a checkout that is in the way once a second. The user may have cleared it just now. */
 const SECOND_LOOK_MS = 2500;
+
+const QUIET: LineState[] = ["pending", "ready"];
+const QUIET_AT_FIRST: LineState[] = [...QUIET, "landed", "done", "skipped", "cancelled"];
 
 export async function wait(target: string, options: ShipOption & { timeout?: number }): Promise<void> {
   await follow(await Council.convene(), readTarget(target, options), options.timeout);
@@ -84,13 +87,12 @@ function progressPrinter(began: number): (progress: Progress) => void {
     const lines = visibleLines(mission);
     const width = lines.reduce((most, { id }) => Math.max(most, id.length), 7);
     const clock = paint.dim(`${((performance.now() - began) / 1000).toFixed(1).padStart(6)}s`);
+    // The first look shows a small mission whole. After that, and in a large one, only what is moving is news.
+    const isFirst = shown.size === 0;
     for (const line of lines) {
       const state = `${line.state} ${line.attempts}`;
-      const isNews =
-        shown.get(line.id) !== state &&
-        line.state !== "ready" &&
-        (line.state !== "pending" || lines.length <= 20) &&
-        !(line.state === "pending" && shown.has(line.id));
+      const isQuiet = (isFirst && lines.length > 20 ? QUIET_AT_FIRST : isFirst ? [] : QUIET).includes(line.state);
+      const isNews = shown.get(line.id) !== state && !isQuiet;
       if (isNews) say(`${clock}  ${table([lineRow(line)], [9, width])}`);
       shown.set(line.id, state);
     }

@@ -22,6 +22,7 @@ const block = z.object({ text: z.string().optional(), name: z.string().optional(
 
 /** The messages that matter here. It sends others too. */
 const message = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("command_lifecycle"), command_uuid: z.string(), state: z.literal("started") }),
   z.object({ type: z.literal("user"), uuid: z.string() }),
   z.object({ type: z.literal("assistant"), message: z.object({ content: z.array(block) }) }),
   z.object({
@@ -100,7 +101,7 @@ function start(launch: Launch): Session {
       let isAccepted = false;
       for (let line = await lines.next(); !line.done; line = await lines.next()) {
         const heard = parse(line.value);
-        if (heard?.type === "user" && heard.uuid === uuid) {
+        if (heard && !isAccepted && confirmedBy(heard) === uuid) {
           isAccepted = true;
           await onAccepted(session);
         } else if (heard?.type === "assistant") {
@@ -112,7 +113,7 @@ function start(launch: Launch): Session {
       const { signal, exitCode, code } = await child;
       return {
         kind: "crashed",
-        text: `${PROGRAM}: ${signal ?? code ?? `exit status ${exitCode}`}. ${complaints}`.trim(),
+        text: `The agent's process ended (${signal ?? code ?? `status ${exitCode}`}). ${complaints}`.trim(),
       };
     },
 
@@ -161,6 +162,12 @@ function parse(line: string): Message | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** The turn that a message confirms. The echo of a turn comes only with the model's first reply, which may be late. */
+function confirmedBy(heard: Message): string | undefined {
+  if (heard.type === "command_lifecycle") return heard.command_uuid;
+  return heard.type === "user" ? heard.uuid : undefined;
 }
 
 function endOf({ is_error, result, errors }: Message & { type: "result" }): TurnEnd {

@@ -1,18 +1,12 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { rmSync } from "node:fs";
 import { execa } from "execa";
 import { childEnvironment } from "../../system/environment.ts";
 import { programPath } from "../../system/programs.ts";
-import { git } from "../git.ts";
-import { ATTEMPT_PREFIX, type Move, type MoveResult } from "./intent.ts";
+import { attemptFolder, type Move, type MoveResult } from "./intent.ts";
 import { moveTrunk } from "./move.ts";
 import { recover } from "./recover.ts";
 
 const DEADLINE_MS = 120_000;
-
-export async function commonFolderOf(repository: string): Promise<string> {
-  return realpathSync(resolve(repository, await git(repository, ["rev-parse", "--git-common-dir"])));
-}
 
 /**
  * Moves trunk in a short-lived child with a deadline. The move holds the user's locks, and a coordinator
@@ -30,7 +24,7 @@ export async function attemptMove(move: Move, commonFolder: string, generation: 
     reject: false,
   });
   if (failed) {
-    await recover(folder);
+    await recover(folder, generation);
     throw new Error(`The landing was interrupted: ${stderr || shortMessage}`);
   }
   rmSync(folder, { recursive: true, force: true });
@@ -41,8 +35,4 @@ export async function attemptMove(move: Move, commonFolder: string, generation: 
 export async function rehearseMove(move: Move, commonFolder: string, generation: number): Promise<MoveResult> {
   const folder = attemptFolder(commonFolder, generation);
   return moveTrunk(move, folder, { rehearse: true }).finally(() => rmSync(folder, { recursive: true, force: true }));
-}
-
-function attemptFolder(commonFolder: string, generation: number): string {
-  return mkdtempSync(join(commonFolder, `${ATTEMPT_PREFIX}${generation}-`));
 }

@@ -1,3 +1,4 @@
+import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 
 /** One attempt to move trunk in the user's repository. */
@@ -26,6 +27,11 @@ export interface Intent extends Move {
 }
 
 export const ATTEMPT_PREFIX = "fleet-landing-";
+
+/** Makes a folder for one attempt, named for the generation that answers for it. */
+export function attemptFolder(commonFolder: string, generation: number): string {
+  return mkdtempSync(join(commonFolder, `${ATTEMPT_PREFIX}${generation}-`));
+}
 
 export function attemptFiles(folder: string): { intent: string; index: string; touched: string } {
   return {

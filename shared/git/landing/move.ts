@@ -2,7 +2,7 @@ import { existsSync, linkSync, renameSync, rmSync, writeFileSync } from "node:fs
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
-import { ifAbsent, readText } from "../../system/files.ts";
+import { ifAbsent } from "../../system/files.ts";
 import { FENCE } from "../fence.ts";
 import { git, gitCommand } from "../git.ts";
 import { copyIndex } from "../index-file.ts";
@@ -38,12 +38,8 @@ export async function moveTrunk(move: Move, folder: string, { rehearse }: { rehe
 
   if (!(await lockIndex(files.intent, `${index}.lock`))) return locked;
   const result = await inTransaction(move, async () => {
-    if (
-      readText(join(checkout.gitFolder, "HEAD"))?.trim() !== `ref: refs/heads/${move.trunk}` &&
-      !(await checkoutWithTrunk(move))
-    ) {
-      return { stale: "The checkout left trunk." };
-    }
+    const head = await git(checkout.path, ["symbolic-ref", "--quiet", "HEAD"], { allow: [1] });
+    if (head !== `refs/heads/${move.trunk}`) return { stale: "The checkout has left trunk." };
     const refusal = await inspect();
     if (refusal) return refusal;
     writeFileSync(files.touched, "");

@@ -7,9 +7,9 @@ import { FENCE } from "../fence.ts";
 import { differences, git, setIndex } from "../git.ts";
 import { copyIndex } from "../index-file.ts";
 import { readTrunk } from "../repository.ts";
-import { ATTEMPT_PREFIX, attemptFiles, type Intent } from "./intent.ts";
+import { ATTEMPT_PREFIX, attemptFiles, attemptFolder, type Intent } from "./intent.ts";
 
-export function attemptMark(folder: string): Mark {
+function attemptMark(folder: string): Mark {
   return `FLEET_LANDING=${folder}`;
 }
 
@@ -18,16 +18,19 @@ export async function recoverAll(commonFolder: string, generation: number): Prom
   for (const name of readdirSync(commonFolder)) {
     const isEarlier =
       name.startsWith(ATTEMPT_PREFIX) && Number.parseInt(name.slice(ATTEMPT_PREFIX.length), 10) <= generation;
-    if (isEarlier) await recover(join(commonFolder, name));
+    if (isEarlier) await recover(join(commonFolder, name), generation);
   }
 }
 
 /** Makes sure that an attempt's process is gone, clears its locks, and makes the checkout agree with trunk. */
-export async function recover(folder: string): Promise<void> {
+export async function recover(attempt: string, generation: number): Promise<void> {
   // One that lost only its parent is about to finish by itself.
-  for (let waits = 0; waits < 50 && findMarked(attemptMark(folder)).length > 0; waits++) await sleep(20);
-  await stopMarked(attemptMark(folder), 0);
+  for (let waits = 0; waits < 50 && findMarked(attemptMark(attempt)).length > 0; waits++) await sleep(20);
+  await stopMarked(attemptMark(attempt), 0);
 
+  // Its own coordinator and that one's successor may both be here. Whoever renames the folder does the work.
+  const folder = attemptFolder(dirname(attempt), generation);
+  ifPresent(() => renameSync(attempt, folder));
   const files = attemptFiles(folder);
   const text = readText(files.intent);
   if (text) {

@@ -1,3 +1,4 @@
+import { emptyClaims } from "../claims.ts";
 import type { EntryOf } from "../entries.ts";
 import { addLines, fitLines } from "../lines.ts";
 import type { LineSpec } from "../plan.ts";
@@ -23,6 +24,7 @@ export function configure(fleet: Fleet, entry: EntryOf<"configured">): Ruling {
       closed: new Map(),
       running: new Set(),
       queue: new Set(),
+      claims: emptyClaims(),
       units: new Map(),
       finished: new Set(),
     };

@@ -1,6 +1,15 @@
 import { addLines, fitLines, setPhase } from "../lines.ts";
 import { hasEnded, isSatisfied, type Line, type Mission, type MissionState } from "../state.ts";
-import { type MissionRules, onLine, onRunningUnit, type Place, type Ruling, standing, tooLate } from "./rule.ts";
+import {
+  type MissionRules,
+  onLine,
+  onRunningUnit,
+  type Place,
+  type Ruling,
+  standing,
+  TURN_WAITING,
+  tooLate,
+} from "./rule.ts";
 
 /** Rules that change which lines a mission has and wants. */
 export const planRules: MissionRules<"added" | "planned" | "skipped" | "retried" | "cancelled" | "closed"> = {
@@ -11,7 +20,8 @@ export const planRules: MissionRules<"added" | "planned" | "skipped" | "retried"
     return typeof ordered === "string" ? ordered : () => addLines(mission, ordered, undefined);
   },
 
-  planned: onRunningUnit(({ title }, { ship, mission, lines, line }) => {
+  planned: onRunningUnit(({ title }, { ship, mission, lines, line, unit }) => {
+    if (unit.turns.length > 0) return TURN_WAITING;
     if (line.kind !== "plan") return "Only the Captain plans.";
     const ordered = fitLines(mission.lines, lines);
     if (typeof ordered === "string") return ordered;

@@ -18,6 +18,9 @@ export interface Place {
   lines: LineSpec[];
 }
 
+/** Work that is handed in past a waiting turn would leave that turn undelivered for ever. */
+export const TURN_WAITING = "A message is waiting for you. End your turn to read it, then hand in your work again.";
+
 export function label({ mission, id }: Line): string {
   return formatTarget({ mission, line: id });
 }

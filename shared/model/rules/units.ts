@@ -1,8 +1,9 @@
+import { fileClaim } from "../claims.ts";
 import { setPhase } from "../lines.ts";
 import { unitId } from "../names.ts";
 import type { Unit } from "../state.ts";
 import { ask, dropPermissions, runAgain, sendBack } from "./feedback.ts";
-import { type MissionRules, onFinishedUnit, onLine, onRunningUnit, standing } from "./rule.ts";
+import { type MissionRules, onFinishedUnit, onLine, onRunningUnit, standing, TURN_WAITING } from "./rule.ts";
 
 type LifeKind = "started" | "prepared" | "claimed" | "reported" | "failed" | "retired" | "kept" | "cleared";
 type SessionKind = "delivered" | "rebased" | "idled" | "interrupted" | "asked" | "posted";
@@ -40,14 +41,16 @@ export const unitRules: MissionRules<LifeKind | SessionKind> = {
     };
   }),
 
-  claimed: onRunningUnit(({ scope }, { line }) => () => {
+  claimed: onRunningUnit(({ scope }, { ship, line }) => () => {
     line.scope = [...new Set([...line.scope, ...scope])];
+    fileClaim(ship.claims, line);
   }),
 
   delivered: onRunningUnit(({ turn, session }, { unit }) => {
     if (unit.turns[0]?.id !== turn) return "That is not the next turn.";
     return () => {
-      unit.turns.shift();
+      const order = unit.turns.shift();
+      if (order && !["brief", "remind", "resume"].includes(order.cause)) unit.lastOrder = order;
       unit.session = session;
       dropPermissions(unit);
     };
@@ -57,7 +60,7 @@ export const unitRules: MissionRules<LifeKind | SessionKind> = {
     const [turn] = turns;
     if (!workspace || turn?.onto !== base) return "No turn waits for that.";
     return () => {
-      workspace.base = base;
+      Object.assign(workspace, { base, moved: true });
       Object.assign(turn, { onto: undefined, text: `${turn.text}\n\n${text}` });
     };
   }),
@@ -89,7 +92,7 @@ export const unitRules: MissionRules<LifeKind | SessionKind> = {
   posted: onRunningUnit(() => () => {}),
 
   reported: onRunningUnit(({ text, change }, { ship, mission, line, unit }) => {
-    if (unit.turns.length > 0) return "A message is waiting for you. End your turn to read it, then report again.";
+    if (unit.turns.length > 0) return TURN_WAITING;
     if (change && line.kind !== "change") return "Only a change line delivers a change.";
     return () => {
       unit.questions.clear();
