@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { findMarked, unitMark } from "../../shared/system/processes.ts";
 import { isAlive, TestFleet } from "../support/fleet.ts";
 import { bash, done, fleetTool, scriptedModel, write } from "../support/model.ts";
+import { Repository, scratch } from "../support/repository.ts";
 
 const never = () => new Promise(() => {});
 
@@ -138,6 +139,22 @@ test("a harness that never confirms its turn is raised after a bounded number of
   ]);
   expect(await fleet.entries("delivered", "start")).toEqual([]);
   expect(await fleet.entries("interrupted", "start")).toHaveLength(4);
+});
+
+test("a harness that hangs without confirming its turn is raised too", async () => {
+  const hanging = new Repository(scratch());
+  hanging.write({ claude: '#!/bin/sh\n[ "$1" = auth ] || exec sleep 600\n' });
+  const fleet = await TestFleet.withShip({
+    env: { FLEET_CLAUDE: join(hanging.path, "claude"), FLEET_CONFIRM_MS: "200" },
+  });
+  expect(await fleet.exits(3, "do", "Hang", "--wait")).toContain("did not confirm its turn");
+});
+
+test("a turn is confirmed before the model has answered it", async () => {
+  const model = await scriptedModel({ work: { start: [never] } });
+  const fleet = await TestFleet.withShip({ env: model.env });
+  await fleet.ok("do", "Think");
+  await expect.poll(() => fleet.entries("delivered", "think"), { timeout: 8000 }).toHaveLength(1);
 });
 
 test("cancelling ends the agent and preserves what it wrote", async () => {

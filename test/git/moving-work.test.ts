@@ -1,0 +1,45 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { syncTrunk } from "../../shared/git/clone.ts";
+import { ALL_IS_WORK } from "../../shared/git/staging.ts";
+import { commitWork, moveWork } from "../../shared/git/work.ts";
+import { addWorktree, furnish } from "../../shared/git/worktree.ts";
+import { Repository, scratch } from "../support/repository.ts";
+
+test("work that is moved onto a newer trunk keeps trunk's submodule, and moving it twice changes nothing", async () => {
+  const folder = scratch();
+  const library = Repository.create(join(folder, "library"));
+  const user = Repository.create(join(folder, "user"));
+  user.sh(`git -c protocol.file.allow=always submodule add -q "${library.path}" lib; git commit -qm "Add lib"`);
+  const settings = { home: user.path, trunk: "main", copy: [] };
+  const [clone, worktree] = [join(folder, "clone.git"), join(folder, "pod")];
+  const pod = {
+    clone,
+    worktree,
+    branch: "fleet/m/a/1",
+    preserved: "refs/fleet/preserved/m/a/1",
+    trunk: "main",
+    base: await syncTrunk(clone, settings),
+    notWork: ALL_IS_WORK,
+    options: {},
+  };
+  await addWorktree(clone, worktree, pod.base, pod.branch, {});
+  await furnish(worktree, settings, {});
+  const agent = new Repository(worktree);
+  agent.write({ "mine.txt": "mine\n" });
+  await commitWork(pod, "Add mine", "a");
+
+  library.commit({ "v2.txt": "2\n" });
+  user.sh('git -C lib pull -q origin main; git commit -qam "Bump lib"');
+  const trunk = await syncTrunk(clone, settings);
+  for (const _time of [1, 2])
+    expect(await moveWork(pod, trunk, "turn")).toEqual({ paths: ["mine.txt"], conflicts: [] });
+  await furnish(worktree, settings, { holdsWork: true });
+
+  const { base, head } = await commitWork({ ...pod, base: trunk, wasMoved: true }, "Add mine", "a");
+  expect([base, agent.git("diff", "--name-only", base, head), agent.read("lib/v2.txt")]).toEqual([
+    trunk,
+    "mine.txt",
+    "2\n",
+  ]);
+});
