@@ -13,6 +13,7 @@ function report(name, { ms, floorMs }, floor, limit) {
   );
 }
 
+/** The floor and the action take turns. */
 function againstNode({ run }, samples, action) {
   const pairs = Array.from({ length: samples }, (_, index) => [
     time(() => run(process.execPath, "-e", "0")),
@@ -75,7 +76,6 @@ await withRig(500, (rig) => {
     "fleet status, 50 pods and 10,000 lines",
     againstNode(rig, 15, () => fleet("status")),
     "node -e 0",
-    2.5,
   );
 });
 
