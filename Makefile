@@ -1,12 +1,14 @@
 .PHONY: build run lint test bench clean
 
 BIN := node_modules/.bin
+INSTALL := npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 
 build: node_modules/.package-lock.json
 	@node scripts/build.mjs
 
 run: build
 	@node dist/bin/fleet.cjs demo
+	@command -v fleet >/dev/null || printf '\nTo put fleet on your PATH first: npm install -g .\n'
 
 lint: node_modules/.package-lock.json
 	$(BIN)/biome ci --error-on-warnings .
@@ -24,8 +26,8 @@ bench: build
 clean:
 	rm -rf dist node_modules test/tools/node_modules
 
-%/.package-lock.json:
-	cd $(dir $*) && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
-
 node_modules/.package-lock.json: package-lock.json
+	$(INSTALL)
+
 test/tools/node_modules/.package-lock.json: test/tools/package-lock.json
+	cd test/tools && $(INSTALL)

@@ -1,4 +1,5 @@
 import { EVENT_ID, FAILSAFE_SCHEMA, load, mergeTag, nullCoreTag, parseEvents, YAMLException } from "js-yaml";
+import { quoted } from "../../shared/model/fields.ts";
 import { LIMITS } from "../../shared/model/limits.ts";
 import { type Plan, readPlan } from "../../shared/model/plan.ts";
 import { invalid } from "../../shared/system/problem.ts";
@@ -16,7 +17,15 @@ export async function readPlanFile(path: string, existing?: ReadonlySet<string>)
     document = load(source, { schema: AS_TYPED, maxAliases: -1, maxTotalMergeKeys: 10 * LIMITS.linesPerMission });
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    throw invalid(`${at(error.mark && error.mark.line + 1)}: not valid YAML or JSON: ${error.reason}.`);
+    const row =
+      error.mark &&
+      source
+        .split("\n", error.mark.line + 1)
+        .at(-1)
+        ?.trim();
+    throw invalid(
+      `${at(error.mark && error.mark.line + 1)}: not valid YAML or JSON${row ? ` at ${quoted(row)}` : ""}: ${error.reason}.`,
+    );
   }
   if (typeof document !== "object" || document === null || Array.isArray(document))
     throw invalid(`${at(undefined)}: a plan has the keys title and lines.`);

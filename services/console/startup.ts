@@ -1,10 +1,10 @@
-import { writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { addressOf, storedAddress } from "../../shared/bus/address.ts";
 import { type Bus, closeBus, connectBus } from "../../shared/bus/connection.ts";
 import { call, Unanswered } from "../../shared/bus/requests.ts";
 import { type Home, inHome } from "../../shared/system/home.ts";
-import { type LaunchNews, lastLauncher, spawnLauncher, wantedFile } from "../../shared/system/launch.ts";
+import { isWanted, type LaunchNews, lastLauncher, spawnLauncher, wantedFile } from "../../shared/system/launch.ts";
 import { Problem } from "../../shared/system/problem.ts";
 import { SERVICES } from "../../shared/system/programs.ts";
 import { printError } from "./output.ts";
@@ -28,6 +28,7 @@ export async function reachFleet(home: Home): Promise<Bus> {
 
 /** Starts the launcher unless one runs, and resolves when all five services answer. */
 export async function startFleet(home: Home): Promise<Bus> {
+  const wasWanted = isWanted(home);
   writeFileSync(wantedFile(home), "");
   let deadline = performance.now() + PATIENCE_MS;
   let problem: Problem | undefined;
@@ -36,6 +37,7 @@ export async function startFleet(home: Home): Promise<Bus> {
   let missing: string[] = ["nats-server"];
 
   while (performance.now() < deadline) {
+    if (problem && !wasWanted) rmSync(wantedFile(home), { force: true });
     if (problem) throw problem;
     const isLaunched = lastLauncher(home).pid !== undefined;
     if (!isLaunched && !isStarting) {

@@ -1,6 +1,4 @@
 import { timingSafeEqual } from "node:crypto";
-import { once } from "node:events";
-import { rmSync } from "node:fs";
 import { createServer, type IncomingMessage } from "node:http";
 import { json } from "node:stream/consumers";
 import * as z from "zod";
@@ -9,7 +7,7 @@ import type { ToolResult } from "../../shared/model/tools.ts";
 import { readText } from "../../shared/system/files.ts";
 import { messageOf, Problem } from "../../shared/system/problem.ts";
 import type { Service } from "../../shared/system/service.ts";
-import { SUPERVISOR_SOCKET } from "../../shared/system/unit-files.ts";
+import { listenAsSole } from "../../shared/system/sole.ts";
 import { Pod } from "./pod.ts";
 import { useTool } from "./tools.ts";
 
@@ -24,9 +22,7 @@ export async function serveTools(service: Service): Promise<void> {
     );
     response.end(JSON.stringify(result));
   });
-  process.chdir(service.home.path);
-  rmSync(SUPERVISOR_SOCKET, { force: true });
-  await once(server.listen(SUPERVISOR_SOCKET), "listening");
+  await listenAsSole(service.home, "pod-supervisor", server);
 }
 
 async function handle(service: Service, request: IncomingMessage): Promise<string> {

@@ -56,7 +56,7 @@ async function makeWorktree(
   const files = unitFiles(home, unit.id);
   const { clone, worktree, branch } = podTree(home, posting);
   if (existsSync(files.folder)) {
-    await stopMarked(unitMark(files.folder), 0);
+    await stopMarked(unitMark(files.folder));
     await removeWorktree(clone, worktree);
   }
   mkdirSync(files.folder, { recursive: true, mode: 0o700 });

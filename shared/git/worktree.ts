@@ -41,7 +41,9 @@ export async function removeWorktree(clone: string, worktree: string, branch?: s
   // Some tools, Go's for one, leave read-only folders behind.
   await remove(worktree).catch(() => execa("chmod", ["-R", "u+rwX", worktree]).then(() => remove(worktree)));
   await remove(adminFolder(clone, worktree));
-  if (branch && existsSync(clone)) await git(clone, ["update-ref", "-d", `refs/heads/${branch}`]);
+  if (!branch || !existsSync(clone)) return;
+  await remove(join(clone, "refs", "heads", `${branch}.lock`)); // Left by a git that was killed in the pod.
+  await git(clone, ["update-ref", "-d", `refs/heads/${branch}`]);
 }
 
 /** With `holdsWork`, a submodule that a pod has touched is left as it is. */

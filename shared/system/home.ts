@@ -43,6 +43,9 @@ export function openHome(): Home {
 }
 
 function createHome(): Home {
+  const isNew = mkdirSync(homePath(), { recursive: true, mode: 0o700 }) !== undefined;
+  // It may lie inside a repository, such as one of dotfiles, and its keys must not be committed there.
+  if (isNew) writeOnce(join(homePath(), ".gitignore"), () => "*\n");
   for (const folder of FOLDERS) mkdirSync(join(homePath(), folder), { recursive: true, mode: 0o700 });
   const pem = { format: "pem", type: "pkcs8" } as const;
   const key = writeOnce(

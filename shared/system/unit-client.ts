@@ -5,7 +5,7 @@ import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ToolName, ToolResult } from "../model/tools.ts";
 import { Problem } from "./problem.ts";
-import { SUPERVISOR_SOCKET } from "./unit-files.ts";
+import { socketOf } from "./sole.ts";
 
 const PATIENCE_MS = 60_000;
 
@@ -31,7 +31,7 @@ export async function callTool(tool: ToolName, input: unknown): Promise<ToolResu
 
 function post(body: string): Promise<ToolResult> {
   return new Promise((resolve, reject) => {
-    request({ socketPath: SUPERVISOR_SOCKET, method: "POST", agent: false }, (reply) =>
+    request({ socketPath: socketOf("pod-supervisor"), method: "POST", agent: false }, (reply) =>
       resolve(json(reply) as Promise<ToolResult>),
     )
       .on("error", reject)

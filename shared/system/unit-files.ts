@@ -1,9 +1,6 @@
 import { join } from "node:path";
 import { type Home, inHome } from "./home.ts";
 
-/** The supervisor's socket, relative to `FLEET_HOME`: a socket's whole path may be only about 100 bytes. */
-export const SUPERVISOR_SOCKET = "run/supervisor.sock";
-
 /** What the spawner, the supervisor and a unit's own processes share on disk. It outlives any of them. */
 export interface UnitFiles {
   /** Its processes find this path in `FLEET_UNIT`, which is also how they are told from strangers. */

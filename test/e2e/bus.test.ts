@@ -128,6 +128,8 @@ test("each service runs alone in the foreground, with no launcher", async () => 
     .toContain("captain, coordinator, operator, pod-supervisor, spawner");
   fleet.repository = Repository.create(join(fleet.folder, "app"));
   await fleet.ok("ship", "board", "--check", "true");
+  for (const name of ["spawner", "pod-supervisor"])
+    expect(await fleet.exits(1, "serve", name)).toContain("already running");
   await fleet.start([adding("a")], "--land", "--wait");
   expect([await fleet.pidOf("launcher"), fleet.repository.items()]).toEqual([undefined, ["a"]]);
 });

@@ -25,7 +25,7 @@ const BAD_PLANS = [
   [plan("{run: x}"), "line number 1: id is missing"],
   [plan("{id: a, run: x, tier: max}"), "tier must be high or mid or low"],
   [plan(`{id: a, brief: ${"é".repeat(131_073)}}`), "brief is over the limit of 256 KB"],
-  [plan("id: a\n    run: x\n    run: y"), ":5: not valid YAML or JSON: duplicated mapping key"],
+  [plan("id: a\n    run: x\n    run: y"), ':5: not valid YAML or JSON at "run: y": duplicated mapping key'],
   [
     JSON.stringify({ lines: Array.from({ length: 50_001 }, (_, index) => ({ id: index, run: "x" })) }),
     "over the limit of 50,000 lines",
