@@ -12,9 +12,14 @@ function fail(error: unknown): void {
   }
 }
 
+function leave(): void {
+  process.stdout.write("", () => process.exit());
+}
+
 // A reader that has seen enough, such as `head`, is no error.
 process.stdout.on("error", () => process.exit());
-void buildProgram()
-  .parseAsync()
-  .catch(fail)
-  .then(() => process.stdout.write("", () => process.exit()));
+process.on("uncaughtException", (error) => {
+  fail(error);
+  leave();
+});
+void buildProgram().parseAsync().catch(fail).then(leave);

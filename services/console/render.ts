@@ -1,5 +1,6 @@
 import { count, firstLine, short } from "../../shared/model/text.ts";
 import type { LineState, LineView, MissionView, NeedsYou, ShipView, Status } from "../../shared/model/views/types.ts";
+import { missingFrom } from "../../shared/system/programs.ts";
 import { type Cell, indent, paint, safe, table } from "./output.ts";
 
 /** The overview is for a glance. `fleet status MISSION` and `fleet inbox` leave nothing out. */
@@ -19,7 +20,7 @@ const COLOURS: Record<LineState, (text: string) => string> = {
   skipped: paint.dim,
 };
 
-export function renderStatus({ ships, missions, needsYou, recent }: Status, isWhole: boolean): string {
+export function renderStatus({ services, ships, missions, needsYou, recent }: Status, isWhole: boolean): string {
   if (ships.length === 0) return "No ships yet. In your repository, run: fleet ship board";
   const sections = ships.map((ship) => {
     const own = missions.filter((mission) => mission.ship === ship.name).map(renderMission);
@@ -28,7 +29,10 @@ export function renderStatus({ ships, missions, needsYou, recent }: Status, isWh
     const lately = closed.length > 0 ? [paint.dim(`Closed lately: ${closed.join(", ")}`)] : [];
     return `${paint.bold(ship.name)}  ${paint.dim(safe(`${ship.home} · lands on ${ship.trunk}`))}\n${indent([...body, ...lately].join("\n"))}`;
   });
-  return [renderNeeds(needsYou, isWhole), ...sections].join("\n\n");
+  const missing = missingFrom(services);
+  const warning =
+    missing.length > 0 ? [paint.red(`No answer from ${missing.join(", ")}. If that lasts, run: fleet doctor`)] : [];
+  return [...warning, renderNeeds(needsYou, isWhole), ...sections].join("\n\n");
 }
 
 export function renderNeeds(needs: NeedsYou[], isWhole: boolean): string {

@@ -6,7 +6,7 @@ import { call, Unanswered } from "../../shared/bus/requests.ts";
 import { type Home, inHome } from "../../shared/system/home.ts";
 import { isWanted, type LaunchNews, lastLauncher, spawnLauncher, wantedFile } from "../../shared/system/launch.ts";
 import { Problem } from "../../shared/system/problem.ts";
-import { SERVICES } from "../../shared/system/programs.ts";
+import { missingFrom } from "../../shared/system/programs.ts";
 import { printError } from "./output.ts";
 
 const PATIENCE_MS = 60_000;
@@ -67,5 +67,5 @@ export async function missingServices(bus: Bus): Promise<string[]> {
     if (error instanceof Unanswered) return [];
     throw error;
   });
-  return SERVICES.filter((name) => !services.some((service) => service.name === name));
+  return missingFrom(services);
 }

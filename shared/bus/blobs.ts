@@ -25,16 +25,24 @@ export function putPlan(bus: Bus, lines: LineSpec[]): Promise<string> {
   return putBlob(bus, encode({ v: 1, lines }));
 }
 
-/** The client would wait for ever on a transfer that the server forgot by restarting, so that starts it again. */
+/**
+ * The client would wait for ever on a transfer whose server restarted, or whose pieces were replaced by a racing
+ * put of the same bytes. Either starts it again.
+ */
 function withStore<T>(bus: Bus, use: (objects: ObjectStore) => Promise<T>): Promise<T> {
-  return settle(bus, async () => {
-    let breakOff = (): void => {};
-    const broken = new Promise<never>((_resolve, reject) => {
-      breakOff = (): void => reject(new Error("The bus went away."));
+  let patienceMs = 2000;
+  return settle(bus, () => {
+    patienceMs = Math.min(2 * patienceMs, 600_000);
+    return new Promise<T>((resolve, reject) => {
+      const end = (): void => {
+        clearTimeout(timer);
+        bus.events.off("disconnect", end);
+        reject(new Error("The transfer broke off."));
+      };
+      const timer = setTimeout(end, patienceMs);
+      bus.events.on("disconnect", end);
+      new Objm(streams(bus)).open(OBJECTS, false).then(use).then(resolve, reject).finally(end);
     });
-    bus.events.on("disconnect", breakOff);
-    const transfer = new Objm(streams(bus)).open(OBJECTS, false).then(use);
-    return Promise.race([transfer, broken]).finally(() => bus.events.off("disconnect", breakOff));
   });
 }
 

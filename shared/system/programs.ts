@@ -12,3 +12,7 @@ export function inPackage(path: string): string {
 export function programPath(name: ServiceName | "fleet" | "launcher" | "land" | "mcp"): string {
   return inPackage(`dist/bin/${name}.cjs`);
 }
+
+export function missingFrom(running: { name: string }[]): ServiceName[] {
+  return SERVICES.filter((name) => !running.some((service) => service.name === name));
+}

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
@@ -35,9 +35,8 @@ test.each([
     const folder = scratch();
     const [user, temporary] = ["user", "tmp"].map((name) => join(folder, name));
     for (const each of [user, temporary]) mkdirSync(each);
-    writeFileSync(join(user, "package.json"), "{}");
-    await npm(user, "install", await specifierOf(copyOfSource(folder)));
-    expect(readdirSync(join(user, "node_modules")).filter((name) => !name.startsWith("."))).toEqual(["fleetmesh"]);
+    await npm(user, "install", "--global", "--prefix", user, await specifierOf(copyOfSource(folder)));
+    expect(readdirSync(join(user, "lib", "node_modules", "fleetmesh"))).not.toContain("node_modules");
 
     const env = {
       PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
@@ -45,7 +44,7 @@ test.each([
       TMPDIR: temporary,
       FLEET_NATS_SERVER: process.env.TEST_NATS_SERVER,
     };
-    const { stdout } = await execa(join(user, "node_modules", ".bin", "fleet"), ["demo"], {
+    const { stdout } = await execa(join(user, "bin", "fleet"), ["demo"], {
       cwd: user,
       env,
       extendEnv: false,

@@ -142,3 +142,11 @@ test("a pod has its variables and the fleet's verbs, but no way to act as the Co
   expect(await fleet.ok("diff", "m/a")).toContain("+[a posted] Approved by the Council");
   expect(fleet.repository.items()).toEqual([]);
 });
+
+test("the same plan, submitted many times at once, opens as many missions", async () => {
+  const fleet = await TestFleet.withShip();
+  const plan = fleet.planFile({ title: "Same", lines: [{ id: "a", run: `true # ${"x".repeat(200_000)}` }] });
+  const opened = await Promise.all(Array.from({ length: 8 }, () => fleet.json("run", plan, "--wait")));
+  expect(new Set(opened.map(({ mission }) => mission)).size).toBe(8);
+  expect(opened.map(({ state }) => state)).toEqual(Array(8).fill("done"));
+});

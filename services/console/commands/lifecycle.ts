@@ -52,6 +52,7 @@ async function stopFleet(home: Home): Promise<void> {
 export async function serve(name: string): Promise<void> {
   const service = SERVICES.find((each) => each === name);
   if (!service) throw invalid(`There is no service named ${name}. They are ${SERVICES.join(", ")}.`);
+  process.removeAllListeners("uncaughtException"); // A service logs its own.
   createRequire(import.meta.filename)(programPath(service));
   await new Promise(() => {}); // It runs until a signal ends it.
 }
