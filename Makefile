@@ -1,4 +1,4 @@
-.PHONY: build run lint test bench clean
+.PHONY: build install run lint test bench clean
 
 BIN := node_modules/.bin
 INSTALL := npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
@@ -6,9 +6,13 @@ INSTALL := npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 build: node_modules/.package-lock.json
 	@node scripts/build.mjs
 
+# A copy, not a link, so that it outlives this folder.
+install: build
+	npm install --global --install-links --ignore-scripts --no-audit --no-fund --loglevel=error .
+
 run: build
 	@node dist/bin/fleet.cjs demo
-	@command -v fleet >/dev/null || printf '\nTo put fleet on your PATH first: npm install -g .\n'
+	@command -v fleet >/dev/null || printf '\nTo put fleet on your PATH first: make install\n'
 
 lint: node_modules/.package-lock.json
 	$(BIN)/biome ci --error-on-warnings .

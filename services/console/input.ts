@@ -14,7 +14,9 @@ export async function readInput(path: string, limitBytes: number): Promise<strin
     }
   } catch (error) {
     throw invalid(
-      codeOf(error) === "ENOENT" ? `There is no file ${path}.` : `${name} cannot be read: ${messageOf(error)}.`,
+      codeOf(error) === "ENOENT" || codeOf(error) === "EISDIR"
+        ? `There is no file ${path}.`
+        : `${name} cannot be read: ${messageOf(error)}.`,
     );
   }
   if (size > limitBytes)

@@ -4,12 +4,13 @@ import { output, printError } from "./output.ts";
 import { buildProgram } from "./program.ts";
 
 function fail(error: unknown): void {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
-  else {
-    printError(messageOf(error));
-    if (output.json) process.stdout.write(`${JSON.stringify({ error: messageOf(error) })}\n`);
-    process.exitCode = error instanceof Problem ? error.status : 1;
-  }
+  // The parser has printed its own words, and stops this way after --help too.
+  const isParser = error instanceof CommanderError;
+  if (isParser && error.exitCode === 0) return;
+  if (!isParser) printError(messageOf(error));
+  if (output.json || (isParser && process.argv.includes("--json")))
+    process.stdout.write(`${JSON.stringify({ error: messageOf(error) })}\n`);
+  process.exitCode = isParser ? 2 : error instanceof Problem ? error.status : 1;
 }
 
 function leave(): void {

@@ -22,13 +22,21 @@ const COLOURS: Record<LineState, (text: string) => string> = {
 
 export function renderStatus({ services, ships, missions, needsYou, recent }: Status, isWhole: boolean): string {
   if (ships.length === 0) return "No ships yet. In your repository, run: fleet ship board";
-  const sections = ships.map((ship) => {
-    const own = missions.filter((mission) => mission.ship === ship.name).map(renderMission);
-    const closed = recent.filter((mission) => mission.ship === ship.name).map(({ id, state }) => `${id} (${state})`);
-    const body = own.length > 0 ? own : ['No open missions. Start one with: fleet ask "…"'];
-    const lately = closed.length > 0 ? [paint.dim(`Closed lately: ${closed.join(", ")}`)] : [];
-    return `${paint.bold(ship.name)}  ${paint.dim(safe(`${ship.home} · lands on ${ship.trunk}`))}\n${indent([...body, ...lately].join("\n"))}`;
-  });
+  const isIdle = (ship: ShipView): boolean =>
+    ships.length > 1 && !missions.some((mission) => mission.ship === ship.name);
+  const sections = ships
+    .filter((ship) => !isIdle(ship))
+    .map((ship) => {
+      const own = missions.filter((mission) => mission.ship === ship.name).map(renderMission);
+      const body = own.length > 0 ? own : ['No open missions. Start one with: fleet ask "…"'];
+      return `${paint.bold(ship.name)}  ${paint.dim(safe(`${ship.home} · lands on ${ship.trunk}`))}\n${indent(body.join("\n"))}`;
+    });
+  const idle = ships.filter(isIdle).map(({ name }) => name);
+  const closed = recent.map(({ ship, id, state }) => `${ships.length > 1 ? `${ship}:` : ""}${id} (${state})`);
+  const footnotes = Object.entries({ "Idle ships": idle, "Closed lately": closed }).flatMap(([heading, items]) =>
+    items.length > 0 ? `${heading}: ${items.join(", ")}` : [],
+  );
+  if (footnotes.length > 0) sections.push(paint.dim(footnotes.join("\n")));
   const missing = missingFrom(services);
   const warning =
     missing.length > 0 ? [paint.red(`No answer from ${missing.join(", ")}. If that lasts, run: fleet doctor`)] : [];
@@ -43,7 +51,9 @@ export function renderNeeds(needs: NeedsYou[], isWhole: boolean): string {
     const rows = safe(text).split("\n");
     const detail =
       isWhole || kind === "permission" || rows.length <= 6 ? rows : [rows[0], paint.dim("…"), ...rows.slice(-4)];
-    const choices = `${paint.bold(next)}${otherwise.length > 0 ? paint.dim(`   or: ${otherwise.join("  ·  ")}`) : ""}`;
+    const isRoomy = [next, ...otherwise].join("  ·  ").length + 12 <= (process.stdout.columns || 100);
+    const others = isRoomy ? `   or: ${otherwise.join("  ·  ")}` : otherwise.map((choice) => `\n  ${choice}`).join("");
+    const choices = `${paint.bold(next)}${otherwise.length > 0 ? paint.dim(others) : ""}`;
     return `${paint.yellow(kind)}  ${target}\n${indent(`${detail.join("\n")}\n→ ${choices}`)}`;
   });
   const more = needs.length > shown.length ? [`… and ${needs.length - shown.length} more: fleet inbox`] : [];

@@ -21,3 +21,13 @@ export async function prompt(question: string): Promise<string> {
 export async function offer(question: string): Promise<boolean> {
   return canPrompt() && /^(y|yes|)$/i.test(await prompt(`${question} [Y/n]`));
 }
+
+/** Takes one of the choices, whole or by its first letter, and nothing that only resembles one. */
+export async function choose<Choice extends string>(question: string, choices: Choice[]): Promise<Choice> {
+  const typed = (await prompt(question)).toLowerCase();
+  return choices.find((choice) => typed === choice || typed === choice[0]) ?? choose(question, choices);
+}
+
+export async function insist(question: string): Promise<string> {
+  return (await prompt(question)) || insist(question);
+}

@@ -1,10 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Term } from "../../shared/bus/term.ts";
+import type { Source } from "../../shared/git/clone.ts";
 import { addWorktree, removeWorktree, resetWorktree } from "../../shared/git/worktree.ts";
 import { worktreeVariables } from "../../shared/system/environment.ts";
 import { readEnd } from "../../shared/system/files.ts";
-import { cloneOf, type Home, inHome } from "../../shared/system/home.ts";
+import { type Home, inHome } from "../../shared/system/home.ts";
 import { freePort } from "../../shared/system/ports.ts";
 import { stopMarked, unitMark } from "../../shared/system/processes.ts";
 import { runCheck } from "../../shared/system/runnable.ts";
@@ -30,14 +31,15 @@ export class CheckSlot {
     for (const name of readdirSync(folder)) {
       if (!(Number(/^check-(\d+)$/.exec(name)?.[1]) < this.#generation)) continue;
       await stopMarked(unitMark(join(folder, name)), 0);
-      await removeWorktree(cloneOf(this.#home, this.#ship), join(folder, name));
+      await removeWorktree(join(folder, name));
       rmSync(join(folder, `${name}.log`), { force: true });
     }
   }
 
   /** Runs setup and the check in a clean checkout of `commit`. */
   async check(
-    { settings, clone }: Job,
+    { settings }: Job,
+    source: Source,
     command: string,
     commit: string,
     abort: AbortSignal,
@@ -46,9 +48,9 @@ export class CheckSlot {
     const variables = worktreeVariables(this.#home, this.#ship, cwd, await freePort("check"));
     const options = { env: variables, abort };
     const rebuild = (): Promise<void> =>
-      removeWorktree(clone, cwd).then(() => addWorktree(clone, cwd, commit, undefined, options));
+      removeWorktree(cwd).then(() => addWorktree(source, cwd, commit, undefined, options));
     // The last check may have left it in any state.
-    await (existsSync(cwd) ? resetWorktree(cwd, commit, options).catch(rebuild) : rebuild());
+    await (existsSync(cwd) ? resetWorktree(source, cwd, commit, options).catch(rebuild) : rebuild());
 
     const log = `${cwd}.log`;
     writeFileSync(log, "");

@@ -1,6 +1,7 @@
 import { putBlob } from "../../shared/bus/blobs.ts";
 import type { Term } from "../../shared/bus/term.ts";
 import { buildCandidate, type Candidate, pathsEverAdded } from "../../shared/git/candidate.ts";
+import type { Source } from "../../shared/git/clone.ts";
 import { filesToCopy } from "../../shared/git/repository.ts";
 import type { EntryOf } from "../../shared/model/entries.ts";
 import { greenTree } from "../../shared/model/queue.ts";
@@ -13,14 +14,15 @@ import { about, type Job } from "./job.ts";
 
 type Cause = EntryOf<"returned">["cause"];
 
-/** Returns the change merged onto `trunk`, if that is clean and green. Otherwise the change goes back, with the cause. */
+/** Returns the change merged onto trunk, if that is clean and green. Otherwise the change goes back, with the cause. */
 export async function clearBar(
   service: Service,
   term: Term<"coordinator">,
   slot: CheckSlot,
   job: Job,
-  trunk: string,
+  source: Source,
 ): Promise<Candidate | undefined> {
+  const trunk = source.commit;
   const { bus, journal } = service;
   const { ship, line, change, settings, revision } = job;
   const giveBack = async (cause: Cause, text: string, log?: string): Promise<undefined> => {
@@ -45,7 +47,9 @@ export async function clearBar(
     text: `Checking it merged onto ${settings.trunk} at ${short(trunk)}.`,
   });
   const isMoot = (): boolean => line.change !== change || line.phase !== "queued" || ship.checksSince > revision;
-  const result = await journal.unless(isMoot, term.ended, (abort) => slot.check(job, check, candidate.commit, abort));
+  const result = await journal.unless(isMoot, term.ended, (abort) =>
+    slot.check(job, source, check, candidate.commit, abort),
+  );
   if (!result) return undefined;
 
   const log = result.output.length > 0 ? await putBlob(bus, result.output) : undefined;

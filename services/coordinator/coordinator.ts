@@ -1,6 +1,6 @@
 import type { Term } from "../../shared/bus/term.ts";
 import type { Candidate } from "../../shared/git/candidate.ts";
-import { syncTrunk } from "../../shared/git/clone.ts";
+import { syncClone } from "../../shared/git/clone.ts";
 import { grantOf, greenTree, nextInQueue, type QueuedLine } from "../../shared/model/queue.ts";
 import type { Change, Line, Ship } from "../../shared/model/state.ts";
 import { clip } from "../../shared/model/text.ts";
@@ -66,11 +66,12 @@ export function workQueue(service: Service, term: Term<"coordinator">): void {
   /** Takes a change as far as it can go. Returns what is in its way, if the Council must clear that. */
   async function advance(job: Job): Promise<string | undefined> {
     if (job.change.landing) return lander.settle(job, job.change.landing);
-    const trunk = await syncTrunk(clone, job.settings);
+    const source = await syncClone(clone, job.settings);
+    const trunk = source.commit;
     // While trunk stands still a candidate is kept, so that waiting makes no new commit each second.
     const known = candidates.get(job.change);
     const isCurrent = known?.trunk === trunk && known.candidate.tree === greenTree(job.ship, job.line);
-    const candidate = isCurrent ? known.candidate : await clearBar(service, term, slot, job, trunk);
+    const candidate = isCurrent ? known.candidate : await clearBar(service, term, slot, job, source);
     if (candidate) candidates.set(job.change, { trunk, candidate });
     const grant = job.line.change === job.change ? grantOf(job.line) : undefined;
     return candidate && grant ? lander.land(job, trunk, candidate, grant, putAside.has(job.change)) : undefined;

@@ -1,6 +1,6 @@
 import type { Term } from "../../shared/bus/term.ts";
 import type { Candidate } from "../../shared/git/candidate.ts";
-import { mirrorTrunk, syncTrunk } from "../../shared/git/clone.ts";
+import { mirrorTrunk, syncClone } from "../../shared/git/clone.ts";
 import { advanceFence, FENCE } from "../../shared/git/fence.ts";
 import { fetchFrom, isAncestor } from "../../shared/git/git.ts";
 import { attemptMove, rehearseMove } from "../../shared/git/landing/attempt.ts";
@@ -67,7 +67,7 @@ export class Lander {
     const refusal = await this.#term.append({ kind: "landing", ...about(job), old, new: commit, tree, grant, text });
     if (refusal) return undefined;
     const result = await attemptMove(move, commonFolder, generation);
-    if ("moved" in result) return mirrorTrunk(clone, settings.trunk, commit).then(() => this.#landed(job, commit));
+    if ("moved" in result) return mirrorTrunk(clone, commit).then(() => this.#landed(job, commit));
 
     this.#service.log.warn({ ship: ship.name, ...about(job), ...result }, "trunk did not move");
     await this.settle(job, move);
@@ -80,7 +80,7 @@ export class Lander {
   /** Closes an open intent, whoever made it, by reading trunk's ancestry. */
   async settle(job: Job, intent: { new: string }): Promise<undefined> {
     await this.secure(job.ship);
-    const trunk = await syncTrunk(job.clone, job.settings);
+    const { commit: trunk } = await syncClone(job.clone, job.settings);
     if (await isAncestor(job.clone, intent.new, trunk)) return this.#landed(job, intent.new);
     await this.#term.append({
       kind: "aborted",

@@ -26,8 +26,6 @@ export async function relay(service: Service, text: string): Promise<Refusal> {
 /** This looks across missions, which the reducer never does, so that a mission can be replayed alone. */
 function objection(fleet: Fleet, entry: Entry): Refusal {
   const ship = fleet.ships.get(entry.ship);
-  const isUpheaval =
-    entry.kind === "removed" || (entry.kind === "configured" && entry.settings.trunk !== ship?.settings.trunk);
-  if (!ship || !isUpheaval || ship.missions.size === 0) return undefined;
+  if (entry.kind !== "removed" || !ship || ship.missions.size === 0) return undefined;
   return `Ship ${ship.name} has open missions (${some([...ship.missions.keys()])}). Finish or cancel them first.`;
 }

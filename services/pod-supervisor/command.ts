@@ -11,6 +11,8 @@ import type { Pod } from "./pod.ts";
 /** A command that is killed along with its wrapper leaves no sign, so its process is looked at now and then. */
 const LIVENESS_MS = 2000;
 
+const MESSAGE_HINT = " (If its message is the trouble, give the line a brief to use as one.)";
+
 type End = { status: number } | { interrupted: "stopped" | "crashed" };
 
 /** Waits for a command pod to end, whoever started it and whenever, and reports how it did. */
@@ -36,11 +38,12 @@ export async function watchCommand(pod: Pod): Promise<void> {
     await pod.record({ kind: "failed", text: withLog(`Its command exited with status ${end.status}.`, output()) });
   } else {
     const summary = line.kind === "scout" ? output().trimEnd().slice(-LIMITS.textBytes) : commitMessage(line);
-    await pod
-      .report(summary)
-      .catch((error: unknown) =>
-        pod.record({ kind: "failed", text: `Its work could not be committed. ${messageOf(error)}` }),
-      );
+    await pod.report(summary).catch((error: unknown) =>
+      pod.record({
+        kind: "failed",
+        text: `Its work could not be committed.${line.brief ? "" : MESSAGE_HINT} ${messageOf(error)}`,
+      }),
+    );
   }
 }
 

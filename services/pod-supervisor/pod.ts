@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Refusal } from "../../shared/bus/journal.ts";
 import { commitWork, type PodTree } from "../../shared/git/work.ts";
-import { adminFolder } from "../../shared/git/worktree.ts";
+import { gitFolderOf } from "../../shared/git/worktree.ts";
 import type { Draft, EntryOf, Without } from "../../shared/model/entries.ts";
 import { nameOf, type UnitName } from "../../shared/model/names.ts";
 import { isAtWork, type Line, type Posting, type Ship, type Unit } from "../../shared/model/state.ts";
@@ -49,13 +49,16 @@ export class Pod implements Posting {
 
   /** Commits its work, if it is a change line, and reports it done. */
   async report(summary: string): Promise<Refusal> {
-    const change = this.line.kind === "change" ? await commitWork(this.tree, summary, this.line.id) : undefined;
+    const change =
+      this.line.kind === "change"
+        ? await commitWork(this.tree, summary, this.line.id, { squash: !this.line.run })
+        : undefined;
     return this.say({ kind: "reported", text: summary, change });
   }
 
   /** Ends all its processes. A lock that one of them held is then nobody's. */
   async stopProcesses(): Promise<void> {
     await stopMarked(unitMark(this.files.folder));
-    rmSync(join(adminFolder(this.tree.clone, this.files.worktree), "index.lock"), { force: true });
+    rmSync(join(gitFolderOf(this.files.worktree), "index.lock"), { force: true });
   }
 }

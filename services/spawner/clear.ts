@@ -23,7 +23,7 @@ export async function clear({ home, bus, journal }: Service, posting: Posting): 
   mkdirSync(files.folder, { recursive: true });
   const saved = readText(files.saved) ?? String(unit.workspace ? await preserve(pod) : 0);
   const preserved = Number(writeOnce(files.saved, () => saved));
-  await removeWorktree(pod.clone, pod.worktree, pod.branch);
+  await removeWorktree(pod.worktree);
 
   const log = readEnd(files.output);
   const output = log.length > 0 ? await putBlob(bus, log) : undefined;

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { followHome, syncTrunk } from "../../shared/git/clone.ts";
+import { syncClone } from "../../shared/git/clone.ts";
 import { addWorktree, removeWorktree } from "../../shared/git/worktree.ts";
 import { nameOf } from "../../shared/model/names.ts";
 import { isAtWork, type Posting, unitsOn } from "../../shared/model/state.ts";
@@ -57,7 +57,7 @@ async function makeWorktree(
   const { clone, worktree, branch } = podTree(home, posting);
   if (existsSync(files.folder)) {
     await stopMarked(unitMark(files.folder));
-    await removeWorktree(clone, worktree);
+    await removeWorktree(worktree);
   }
   mkdirSync(files.folder, { recursive: true, mode: 0o700 });
   writeFileSync(files.token, randomUUID(), { mode: 0o600 });
@@ -65,8 +65,9 @@ async function makeWorktree(
   if (line.run) writeFileSync(files.command, line.run);
 
   const variables = worktreeVariables(home, name, files.folder, port);
-  const [base] = await Promise.all([syncTrunk(clone, settings), existsSync(clone) && followHome(clone, settings.home)]);
-  await addWorktree(clone, worktree, base, branch, { env: variables, abort });
+  const source = await syncClone(clone, settings);
+  const base = source.commit;
+  await addWorktree(source, worktree, base, branch, { env: variables, abort });
 
   // The Captain only reads, so it need not wait for setup or be given secrets.
   const needs = line.kind === "plan" ? { ...settings, setup: null, copy: [] } : settings;

@@ -48,6 +48,7 @@ export function gitCommand(
   const env = childEnvironment({
     GIT_TERMINAL_PROMPT: "0",
     GIT_EDITOR: ":",
+    GIT_DEFAULT_REF_FORMAT: "files",
     // A folder that is no longer a repository must fail, not stand for some repository above it.
     GIT_CEILING_DIRECTORIES: dirname(folder),
     ...options.env,
@@ -115,7 +116,9 @@ export async function fetchFrom(folder: string, source: string, refspecs: string
     "--no-recurse-submodules",
     "--no-auto-gc",
   ];
-  await git(folder, ["-c", "protocol.file.allow=always", "fetch", ...quietly, ...flags, "--", source, ...refspecs]);
+  await git(folder, ["-c", "protocol.file.allow=always", "fetch", ...quietly, ...flags, "--stdin", "--", source], {
+    input: `${refspecs.join("\n")}\n`,
+  });
 }
 
 /** One path's difference between two trees, or between a tree and an index. */

@@ -26,10 +26,12 @@ export async function findRepository(folder: string): Promise<string> {
     (output) => output.split("\n"),
     (error: Error) => {
       const isNone = error.message.includes("not a git repository");
+      if (isNone) throw invalid(`${folder} is not a git repository. Run \`git init\` there and make a first commit.`);
+      const isBare = error.message.includes("must be run in a work tree");
       throw invalid(
-        isNone
-          ? `${folder} is not a git repository. Run \`git init\` there and make a first commit.`
-          : `${folder} is not a checkout: ${error.message}`,
+        isBare
+          ? `${folder} has no checkout. Board a folder with the repository's files in it.`
+          : `${folder}: ${error.message}`,
       );
     },
   );
@@ -71,9 +73,13 @@ export async function hasCommit(repository: string): Promise<boolean> {
   return (await git(repository, ["rev-list", "--all", "--max-count=1"])) !== "";
 }
 
-export async function readTrunk(repository: string, trunk: string): Promise<string> {
+export function requireRepository(repository: string): void {
   if (!existsSync(repository))
-    throw new Problem(`The repository ${repository} is gone. If it moved, board it again under the same --name.`);
+    throw new Problem(`The repository ${repository} is gone. If it moved, run \`fleet ship board\` in its new place.`);
+}
+
+export async function readTrunk(repository: string, trunk: string): Promise<string> {
+  requireRepository(repository);
   const commit = await resolve(repository, `refs/heads/${trunk}`);
   if (!commit)
     throw new Problem(`${repository} has no branch ${trunk}. Name another with \`fleet ship set trunk BRANCH\`.`);

@@ -18,6 +18,8 @@ export interface NotWork {
   copied: string[];
   /** What setup changed. A file stops being a leftover once the pod changes it further. */
   leftovers: Difference[];
+  /** The submodules that setup itself edits. */
+  submodules?: string[];
 }
 
 export const ALL_IS_WORK: NotWork = { copied: [], leftovers: [] };

@@ -1,16 +1,17 @@
 import { some } from "../model/text.ts";
 import { Problem } from "../system/problem.ts";
-import { trunkMirror } from "./clone.ts";
-import { type Difference, differences, fields, type GitOptions, git, resolve } from "./git.ts";
+import { editedSubmodules } from "./furnish.ts";
+import { type Difference, differences, fetchFrom, fields, type GitOptions, git, resolve } from "./git.ts";
 import { keepsake, type NotWork, stageWork, withSpareIndex } from "./staging.ts";
-import { adminFolder } from "./worktree.ts";
+import { gitFolderOf, trunkRefs } from "./worktree.ts";
 
 /** A pod's worktree, with what is needed to tell its work from the rest. */
 export interface PodTree {
   clone: string;
   worktree: string;
   branch: string;
-  /** The folder of refs that holds whatever is preserved of it. */
+  /** In the clone: the ref of its delivered head, and the folder of refs for whatever is preserved of it. */
+  delivered: string;
   preserved: string;
   trunk: string;
   base: string;
@@ -21,30 +22,44 @@ export interface PodTree {
   options: GitOptions;
 }
 
-/** Commits what is left, through the user's hooks, and returns the whole change if there is one. */
+/**
+ * Commits what is left, through the user's hooks, and delivers the whole change to the clone, if there is one.
+ * With `squash` it is one commit, so that no red or rejected round of it enters trunk's history.
+ */
 export async function commitWork(
   pod: PodTree,
   message: string,
   line: string,
+  { squash }: { squash: boolean },
 ): Promise<{ base: string; head: string } | undefined> {
   const { worktree, options } = pod;
+  if (squash) await git(worktree, ["update-ref", "-m", "squash", "HEAD", pod.base], options);
   const { changes, nested } = await stageWork(worktree, pod.notWork, "HEAD", options);
-  if (nested.length > 0) {
-    throw new Problem(
-      `${some(nested)} is a git repository of its own, so its files cannot land. Remove its .git, or make it a submodule.`,
-    );
-  }
+  await refuseInnerWork(pod, nested);
   if (changes.length > 0) {
     if (pod.wasMoved) await refuseConflictMarkers(worktree, changes);
     const input = withTrailer(message, line);
     await git(worktree, ["commit", "--quiet", "--cleanup=whitespace", "--file=-"], { ...options, input, hooks: true });
   }
-  // If the pod took in a newer trunk by itself, its change begins there.
   const [head, base] = await Promise.all([
     git(worktree, ["rev-parse", "HEAD"]),
-    git(worktree, ["merge-base", "HEAD", pod.base, trunkMirror(pod.trunk)]),
+    git(worktree, ["merge-base", "HEAD", pod.base]),
+    fetchFrom(pod.clone, worktree, [`+HEAD:${pod.delivered}`]),
   ]);
   return head === base ? undefined : { base, head };
+}
+
+async function refuseInnerWork({ worktree, notWork }: PodTree, nested: string[]): Promise<void> {
+  if (nested.length > 0) {
+    throw new Problem(
+      `${some(nested)} is a git repository of its own, so its files cannot land. Remove its .git, or make it a submodule.`,
+    );
+  }
+  const edited = (await editedSubmodules(worktree)).filter((path) => !notWork.submodules?.includes(path));
+  if (edited.length > 0)
+    throw new Problem(
+      `${some(edited)} is a submodule, so edits inside it cannot land here. They belong in its own repository.`,
+    );
 }
 
 /** Git's own `--trailer` would put it above any `#` heading in the message, where it is no trailer. */
@@ -73,7 +88,7 @@ export async function moveWork(
   occasion: string,
 ): Promise<{ paths: string[]; conflicts: string[] }> {
   const { worktree, options } = pod;
-  const ref = `${pod.preserved}/before-move-${occasion}`;
+  const ref = `refs/fleet/before-move/${occasion}`;
   if (!(await resolve(worktree, ref))) {
     await stageWork(worktree, pod.notWork, "HEAD", options);
     const tree = await git(worktree, ["write-tree"]);
@@ -84,6 +99,11 @@ export async function moveWork(
     ]);
   }
   await git(worktree, ["checkout", "--quiet", "--force", "-B", pod.branch, onto], options);
+  await git(worktree, ["update-ref", "--stdin"], {
+    input: trunkRefs(pod.trunk)
+      .map((name) => `update ${name} ${onto}\n`)
+      .join(""),
+  });
   await git(worktree, ["cherry-pick", "--no-commit", ref], { ...options, allow: [1] });
   const staged = await differences(worktree, ["diff-index", "--cached", "HEAD"]);
   return {
@@ -93,10 +113,10 @@ export async function moveWork(
 }
 
 /** All that differs from HEAD, leaving out the copied files. */
-export function leftoversIn(clone: string, worktree: string, copied: string[]): Promise<Difference[]> {
+export function leftoversIn(worktree: string, copied: string[]): Promise<Difference[]> {
   const notWork = { copied, leftovers: [] };
   return withSpareIndex(
-    adminFolder(clone, worktree),
+    gitFolderOf(worktree),
     async (options) => (await stageWork(worktree, notWork, "HEAD", options)).changes,
   );
 }

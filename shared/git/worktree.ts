@@ -1,121 +1,73 @@
-import { cpSync, existsSync } from "node:fs";
+import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { execa } from "execa";
-import type { Settings } from "../model/settings.ts";
-import { fields, type GitOptions, git, resolve, withSettings } from "./git.ts";
-import { filesToCopy } from "./repository.ts";
+import { readText } from "../system/files.ts";
+import type { Source } from "./clone.ts";
+import { type GitOptions, git } from "./git.ts";
+import { followHooks, followSettings, INCLUDE_HABITS } from "./habits.ts";
 
-/** In a submodule, the commit that the fleet checked out. A pod's own commits begin there. */
-export const SUBMODULE_START = "refs/remotes/fleet/start";
+// A worktree here is a small repository of its own that borrows the clone's objects. Git's linked worktrees share
+// one stash, one config and one set of refs, through which parallel pods would swap edits and identities.
 
-/** Where git keeps a worktree's own HEAD, index and submodules. Worktree folders have unique names. */
-export function adminFolder(clone: string, worktree: string): string {
-  return join(clone, "worktrees", basename(worktree));
+export function gitFolderOf(worktree: string): string {
+  return join(worktree, ".git");
 }
 
-/** Starts from a commit id and tracks nothing, so that many can be added at once. */
+/** Makes a fresh checkout of `commit`, on `branch` or else detached. */
 export async function addWorktree(
-  clone: string,
+  source: Source,
   worktree: string,
   commit: string,
   branch: string | undefined,
   options: GitOptions,
 ): Promise<void> {
+  const gitFolder = gitFolderOf(worktree);
+  mkdirSync(worktree, { recursive: true });
   await git(
-    clone,
-    ["worktree", "add", "--quiet", ...(branch ? ["--no-track", "-B", branch] : ["--detach"]), worktree, commit],
+    worktree,
+    ["init", "--quiet", "--template=", `--object-format=${commit.length === 64 ? "sha256" : "sha1"}`],
+    options,
+  );
+  writeFileSync(join(gitFolder, "objects", "info", "alternates"), `${join(source.clone, "objects")}\n`);
+  appendFileSync(join(gitFolder, "config"), INCLUDE_HABITS);
+  followHooks(gitFolder, source.habits);
+  follow(gitFolder, source);
+  await git(
+    worktree,
+    ["checkout", "--quiet", "--force", ...(branch ? ["--no-track", "-B", branch] : ["--detach"]), commit],
     options,
   );
 }
 
 /** Makes a worktree that holds nobody's work an exact checkout of `commit`. */
-export async function resetWorktree(worktree: string, commit: string, options: GitOptions): Promise<void> {
+export async function resetWorktree(
+  source: Source,
+  worktree: string,
+  commit: string,
+  options: GitOptions,
+): Promise<void> {
+  follow(gitFolderOf(worktree), source);
   await git(worktree, ["checkout", "--quiet", "--force", "--detach", commit], options);
   await git(worktree, ["clean", "-ffdxq"], options);
 }
 
 /** Destroys a worktree, whatever state it is in. Preserve first. */
-export async function removeWorktree(clone: string, worktree: string, branch?: string): Promise<void> {
-  const remove = (folder: string): Promise<void> => rm(folder, { recursive: true, force: true });
+export async function removeWorktree(worktree: string): Promise<void> {
+  const remove = (): Promise<void> => rm(worktree, { recursive: true, force: true });
   // Some tools, Go's for one, leave read-only folders behind.
-  await remove(worktree).catch(() => execa("chmod", ["-R", "u+rwX", worktree]).then(() => remove(worktree)));
-  await remove(adminFolder(clone, worktree));
-  if (!branch || !existsSync(clone)) return;
-  await remove(join(clone, "refs", "heads", `${branch}.lock`)); // Left by a git that was killed in the pod.
-  await git(clone, ["update-ref", "-d", `refs/heads/${branch}`]);
+  await remove().catch(() => execa("chmod", ["-R", "u+rwX", worktree]).then(remove));
 }
 
-/** With `holdsWork`, a submodule that a pod has touched is left as it is. */
-export interface Furnishing extends GitOptions {
-  holdsWork?: boolean;
+/** The names by which scripts expect to find trunk. There is no remote behind the second. */
+export function trunkRefs(trunk: string): string[] {
+  return [`refs/heads/${trunk}`, `refs/remotes/origin/${trunk}`];
 }
 
-/** Adds what a checkout alone lacks: submodules, and the ship's `copy` files. */
-export async function furnish(worktree: string, settings: Settings, options: Furnishing): Promise<void> {
-  await addSubmodules(worktree, settings.home, options);
-  for (const path of await filesToCopy(settings)) {
-    const source = join(settings.home, path);
-    if (existsSync(source)) cpSync(source, join(worktree, path), { recursive: true, dereference: true, force: false });
-  }
-}
-
-/** Each submodule's name and path, as `.gitmodules` declares them. */
-async function declaredSubmodules(worktree: string): Promise<{ name: string; path: string }[]> {
-  if (!existsSync(join(worktree, ".gitmodules"))) return [];
-  const listed = await git(
-    worktree,
-    ["config", "-z", "--file", ".gitmodules", "--get-regexp", "^submodule\\..*\\.path$"],
-    { allow: [1] },
-  );
-  return fields(listed).map((setting) => {
-    const [, name = "", path = ""] = /^submodule\.(.*)\.path\n(.*)$/s.exec(setting) ?? [];
-    return { name, path };
-  });
-}
-
-/** Takes each submodule from the user's own copy where there is one, which needs no network or login. */
-async function addSubmodules(worktree: string, home: string, options: Furnishing): Promise<void> {
-  for (const { name, path } of await declaredSubmodules(worktree)) {
-    const [source, target, pathspec] = [join(home, path), join(worktree, path), `:(literal)${path}`];
-    const isThere = (): boolean => existsSync(join(target, ".git"));
-    if (!(await git(worktree, ["ls-files", "--stage", "--", pathspec])).startsWith("160000")) continue;
-    if (options.holdsWork && isThere() && (await isTouched(target))) continue;
-
-    const update = async (url: string, more: Record<string, string> = {}): Promise<void> => {
-      const settings = withSettings({ [`submodule.${name}.url`]: url, [`submodule.${name}.active`]: "true", ...more });
-      if (isThere()) await git(target, ["config", "remote.origin.url", url]);
-      await git(
-        worktree,
-        [...settings, "submodule", "update", "--quiet", "--checkout", "--force", "--", pathspec],
-        options,
-      );
-    };
-    const fromUpstream = async (): Promise<void> => update(await upstreamOf(worktree, home, name));
-    await (existsSync(join(source, ".git"))
-      ? update(source, { "protocol.file.allow": "always" }).catch(fromUpstream)
-      : fromUpstream());
-    // No remote leads back to the user's copy.
-    await git(target, ["config", "--remove-section", "remote.origin"], { allow: [128] });
-    await git(target, ["update-ref", SUBMODULE_START, "HEAD"]);
-    if (!options.holdsWork) await git(target, ["clean", "-ffdxq"]);
-    await addSubmodules(target, source, options);
-  }
-}
-
-async function isTouched(submodule: string): Promise<boolean> {
-  const [head, start] = await Promise.all(["HEAD", SUBMODULE_START].map((revision) => resolve(submodule, revision)));
-  return head !== start || (await git(submodule, ["status", "--porcelain", "--untracked-files=all"])) !== "";
-}
-
-async function upstreamOf(worktree: string, home: string, name: string): Promise<string> {
-  const configured = (key: string): Promise<string> => git(home, ["config", "--get", key]).catch(() => "");
-  const url =
-    (await configured(`submodule.${name}.url`)) ||
-    (await git(worktree, ["config", "--file", ".gitmodules", `submodule.${name}.url`]));
-  if (!/^\.\.?\//.test(url)) return url;
-  // A relative address is relative to the repository's own.
-  const steps = ((await configured("remote.origin.url")) || home).replace(/\/$/, "").split(/(?<=[/:])/);
-  const climbs = url.match(/\.\.\//g)?.length ?? 0;
-  return `${climbs > 0 ? steps.slice(0, -climbs).join("") : `${steps.join("")}/`}${url.replace(/^(\.\.?\/)+/, "")}`;
+function follow(gitFolder: string, { clone, trunk, commit, habits }: Source): void {
+  followSettings(gitFolder, habits);
+  const refs = [...trunkRefs(trunk).map((ref) => `${commit} ${ref}`), ...habits.tags];
+  writeFileSync(join(gitFolder, "packed-refs"), `${refs.join("\n")}\n`);
+  const shallow = readText(join(clone, "shallow"));
+  if (shallow) writeFileSync(join(gitFolder, "shallow"), shallow);
 }

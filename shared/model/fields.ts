@@ -34,7 +34,7 @@ export function quoted(value: unknown): string {
 }
 
 /** Says in plain words what is wrong. The issue must come from a parse with `reportInput`. */
-export function describeIssue(issue: z.core.$ZodIssue): string {
+function describeIssue(issue: z.core.$ZodIssue): string {
   const key = issue.path.findLast((step) => typeof step === "string") ?? "it";
   switch (issue.code) {
     case "unrecognized_keys":
@@ -53,5 +53,7 @@ export function describeIssue(issue: z.core.$ZodIssue): string {
 /** The value as the schema reads it, or the first thing wrong with it. */
 export function validate<T extends object>(schema: z.ZodType<T>, value: unknown): T | string {
   const { data, error } = schema.safeParse(value, { reportInput: true });
-  return data ?? error?.issues.map(describeIssue)[0] ?? "it is not valid";
+  // A misspelt key is the cause of the missing one, so it is named first.
+  const issue = error?.issues.find(({ code }) => code === "unrecognized_keys") ?? error?.issues[0];
+  return issue ? describeIssue(issue) : (data as T);
 }

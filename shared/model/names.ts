@@ -44,7 +44,11 @@ export function formatTarget({ ship, mission = "", line }: Target): string {
 
 /** A name made of the first few words of `text`, or `fallback` when it has no Latin letter or digit. */
 export function slug(text: string, fallback: string): string {
-  const plain = text.slice(0, 200).normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  const [clause = ""] = text.slice(0, 200).split(/(?<=\S\s+\S+)[,.:;!?]\s/);
+  const plain = clause
+    .normalize("NFKD")
+    .replace(/[\p{M}'’]/gu, "")
+    .toLowerCase();
   const words = plain.match(/[a-z0-9]+/g) ?? [fallback];
   const name = words.slice(0, 5).join("-");
   return name.length <= 32 ? name : name.slice(0, 33).replace(/-[^-]*$|.$/, "");

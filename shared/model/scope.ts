@@ -19,7 +19,7 @@ const parsed = new WeakMap<Scope, Segment[][]>();
 export function patternFault(pattern: string): string | undefined {
   const segments = pattern.split(/[/{},]/);
   if (/^(\/|~(\/|$)|[A-Za-z]:[\\/])|[{,]\//.test(pattern) || segments.includes("..")) {
-    return "is outside the repository; write it relative to the repository's root, without ..";
+    return "is absolute or leads outside the repository; write it from the repository's root, as in src/**";
   }
   if (segments.includes(".git")) return "is git's own folder";
   if (pattern.includes("\\")) return "has a backslash; separate folders with /";

@@ -1,3 +1,4 @@
+import { editedSubmodules } from "../git/furnish.ts";
 import { filesToCopy } from "../git/repository.ts";
 import { ALL_IS_WORK, type NotWork } from "../git/staging.ts";
 import { leftoversIn, type PodTree } from "../git/work.ts";
@@ -16,6 +17,7 @@ export function podTree(home: Home, { ship, unit }: Posting): PodTree {
     clone: cloneOf(home, ship.name),
     worktree,
     branch: ["fleet", ...path].join("/"),
+    delivered: ["refs/fleet/delivered", ...path].join("/"),
     preserved: preservedRefs(...path),
     trunk: ship.settings.trunk,
     base: unit.workspace?.base ?? "",
@@ -32,9 +34,13 @@ export async function recordNotWork(
   settings: Settings,
   work: string[] = [],
 ): Promise<void> {
-  const { clone, worktree, notWork } = podTree(home, posting);
+  const { worktree, notWork } = podTree(home, posting);
   const copied = [...new Set([...notWork.copied, ...(await filesToCopy(settings))])];
   const isWork = new Set(work);
-  const leftovers = (await leftoversIn(clone, worktree, copied)).filter(({ path }) => !isWork.has(path));
-  writeWhole(unitFiles(home, posting.unit.id).notWork, JSON.stringify({ copied, leftovers } satisfies NotWork));
+  const leftovers = (await leftoversIn(worktree, copied)).filter(({ path }) => !isWork.has(path));
+  const submodules = notWork.submodules ?? (await editedSubmodules(worktree));
+  writeWhole(
+    unitFiles(home, posting.unit.id).notWork,
+    JSON.stringify({ copied, leftovers, submodules } satisfies NotWork),
+  );
 }

@@ -1,5 +1,5 @@
 import { appendFileSync } from "node:fs";
-import { furnish } from "../git/worktree.ts";
+import { furnish } from "../git/furnish.ts";
 import type { Settings } from "../model/settings.ts";
 import { firstLine } from "../model/text.ts";
 import { messageOf } from "./problem.ts";

@@ -27,11 +27,15 @@ export function sessionOf(unit: string): string {
 
 /** Hands this terminal to a unit's pane until the user detaches. */
 export function attachTerminal(home: Home, unit: string): void {
-  spawnSync("tmux", [...SERVER, "attach-session", "-t", `=${sessionOf(unit)}`], {
-    cwd: home.path,
-    env: childEnvironment(),
-    stdio: "inherit",
-  });
+  spawnSync(
+    "tmux",
+    [...SERVER, "attach-session", "-t", `=${sessionOf(unit)}`, ";", "set-option", "status-right", "Ctrl-B D to leave"],
+    {
+      cwd: home.path,
+      env: childEnvironment(),
+      stdio: "inherit",
+    },
+  );
 }
 
 /** What `FLEET_MUX` asks for. Unset, it is tmux where that is installed. */

@@ -27,7 +27,7 @@ test("an ask is planned, three pods work, one fixes its red check, and approval 
     alpha: {
       start: [
         write("alpha.txt", "alpha\n"),
-        bash(CHECK),
+        ...[CHECK, "git status", "git log --oneline -5", "git diff main"].map(bash),
         fleetTool("post", { text: "alpha is lower case" }),
         done("Add alpha"),
       ],
@@ -85,7 +85,8 @@ test("an ask is planned, three pods work, one fixes its red check, and approval 
     "gamma\n",
   ]);
   expect(repository.files()).toEqual(["CLAUDE.md", "alpha.txt", "beta.txt", "check.sh", "gamma.txt", "notes.txt"]);
-  expect(new Set(repository.items())).toEqual(new Set(["alpha", "beta", "gamma"]));
+  expect(repository.items().toSorted()).toEqual(["alpha", "beta", "gamma"]);
+  expect(repository.git("log", "--format=%h", "-G^BUG")).toBe("");
   expect(repository.status()).toBe("");
   expect(fleet.worktrees()).toEqual([]);
   expect(await fleet.ok("peek", `${mission}/beta`)).toContain("Write");

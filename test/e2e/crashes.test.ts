@@ -14,6 +14,20 @@ import { SEEDED, spec } from "../support/world.ts";
 const PROCESSES = ["operator", "captain", "coordinator", "pod-supervisor", "spawner", "launcher", "nats-server"];
 const processesOf = (fleet, name = "") => findMarked(`FLEET_SERVICE=${fleet.home}//${name}`);
 
+/** The process itself. A child that it is just forking carries its mark too, for an instant, and may become a pod. */
+function lastStarted(fleet, name) {
+  const starts = fleet
+    .log("launcher")
+    .split("\n")
+    .filter((row) => row.endsWith("}"))
+    .map((row) => JSON.parse(row));
+  const pid =
+    name === "launcher"
+      ? starts.at(-1).pid
+      : starts.findLast(({ service, servicePid }) => service === name && servicePid).servicePid;
+  return processesOf(fleet, name).find((each) => each === pid);
+}
+
 test.each(PROCESSES)("kill -9 of the %s in mid-mission loses nothing and repeats nothing", async (name) => {
   const fleet = await TestFleet.withShip({
     check: `test ! -e checking.txt || { ${gate("check")}; }`,
@@ -30,7 +44,7 @@ test.each(PROCESSES)("kill -9 of the %s in mid-mission loses nothing and repeats
   const waiting = fleet.wait(0);
 
   // No command is run until it is back: the fleet must mend itself.
-  const [pid] = processesOf(fleet, name);
+  const pid = lastStarted(fleet, name);
   process.kill(pid, "SIGKILL");
   await expect.poll(() => processesOf(fleet, name).filter((other) => other !== pid)).toHaveLength(1);
   expect(await isAlive(fleet.arrivals("pod")[0])).toBe(true);
@@ -70,11 +84,13 @@ test("under kills at seeded random moments, each line runs once and lands once, 
     await sleep(pause);
     // The launcher and the operator restart each other, so one of the two must be up.
     const isLastOfTwo = ["launcher", "operator"].includes(name) && !(await fleet.pidOf("launcher"));
-    if (!isLastOfTwo) for (const pid of processesOf(fleet, name)) signal(pid, "SIGKILL");
+    const pid = isLastOfTwo ? undefined : lastStarted(fleet, name);
+    if (pid) signal(pid, "SIGKILL");
   }
   await fleet.wait(0);
 
   const { repository } = fleet;
+  expect([...(await fleet.entries("interrupted")), ...(await fleet.entries("returned"))]).toEqual([]);
   expect(repository.items().toSorted()).toEqual(ids.toSorted());
   expect(fleet.signal("ran").split("\n").toSorted()).toEqual(ids.toSorted());
   expect(await fleet.entries("landed")).toHaveLength(ids.length);

@@ -18,8 +18,11 @@ const BAD_PLANS = [
   [plan("{id: a, run: x}", "{id: A, run: y}"), ':4: line "A": duplicate id'],
   [plan("{id: a, run: x, needs: [b]}"), ':3: line "a": unknown key "needs" (the keys are id, brief, run'],
   [`${plan("{id: a, run: x}")}titel: T`, 'unknown key "titel"'],
-  [plan("{id: a, run: x, scope: [src/../../x]}"), 'line "a": scope "src/../../x" is outside the repository'],
-  [plan("{id: a, run: x, scope: /etc}"), "is outside the repository"],
+  [
+    plan("{id: a, run: x, scope: [src/../../x]}"),
+    'line "a": scope "src/../../x" is absolute or leads outside the repository',
+  ],
+  [plan("{id: a, run: x, scope: /etc}"), "is absolute or leads outside the repository"],
   [plan("{id: a.b, run: x}"), 'id "a.b" is not a name'],
   [plan("{id: a}"), "needs a brief for an agent, or a command to run"],
   [plan("{run: x}"), "line number 1: id is missing"],
@@ -37,6 +40,10 @@ const BAD_PLANS = [
     ),
     "over the limit of 64 MB",
   ],
+  [plan("id: a\n    run: ! grep -q x a.txt"), ':4: YAML would drop the ! part of "run: ! grep -q x a.txt"'],
+  [plan("id: a\n    brief: Fix issue #12 now"), ":4: YAML would drop the # part"],
+  [plan("id: a\n    run: echo note: hi"), "Put a value in quotes"],
+  ["title: T\nsteps: []", 'unknown key "steps"'],
   ["title: T\nlines: []", "lines is empty"],
   ["- id: a\n  run: x", "a plan has the keys title and lines"],
   ["", "plan.yaml"],
@@ -68,7 +75,7 @@ test("a plan as people save and type it reads as the clean one", async () => {
   );
   const loose = plan(
     "id: 1\n    run: |\n      echo a\n      echo b\n    scope: ./src/\n    after:",
-    "id: 010\n    run: true\n    after: 1",
+    "id: 010\n    run: true  # A comment\n    after: 1",
   );
   const json = {
     title: "T",

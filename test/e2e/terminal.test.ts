@@ -11,7 +11,7 @@ function inTerminal(fleet, command) {
     execaSync("tmux", ["-u", "-S", join(fleet.folder, "terminal"), "-f", "/dev/null", ...args], options).stdout;
   tmux("new-session", "-d", "-x", "200", "-y", "100", `${command}; echo "exit $?"; sleep 600`);
   onTestFinished(() => void tmux("kill-server"));
-  const shows = (text) => expect.poll(() => tmux("capture-pane", "-p")).toContain(text);
+  const shows = (text) => expect.poll(() => tmux("capture-pane", "-p")).toMatch(text);
   return {
     shows,
     async answer(question, words) {
@@ -51,6 +51,9 @@ test("review shows each held change, and takes the decision on it", async () => 
   await fleet.start([adding("a"), adding("b")]);
   await fleet.wait(3);
   const terminal = inTerminal(fleet, "fleet review");
+  await terminal.answer("[a]pprove", "abort");
+  await terminal.shows(/abort\n+\[a\]pprove/);
+  expect(await fleet.entries("approved")).toEqual([]);
   await terminal.answer("[a]pprove", "a");
   await terminal.answer("+++ b/b.txt", "r");
   await terminal.answer("What should change?", "Everything");

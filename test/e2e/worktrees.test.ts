@@ -75,6 +75,63 @@ test("no git command in a pod reaches the user's refs, stash or settings", async
   expect(state()).toBe(before);
 });
 
+test("no pod's stash, settings or tags reach another, and each has the user's tags", async () => {
+  const fleet = await TestFleet.withShip({ files: { "a.txt": "", "b.txt": "" } });
+  const { repository } = fleet;
+  const stashing = (id) => ({
+    id,
+    run: `set -e; git config user.name ${id}; git tag pod-${id}; echo ${id} > ${id}.txt; git stash -q; ${gate(id)}; git stash pop -q`,
+  });
+  const lines = [stashing("a"), { ...stashing("b"), after: "c" }, { id: "c", run: gate("c") }];
+  await fleet.start(
+    [...lines, { id: "later", run: "git describe --tags --abbrev=0 origin/main > version.txt", after: ["a", "b"] }],
+    "--land",
+  );
+  for (const name of ["a", "c", "b"]) {
+    await fleet.arrives(name);
+    if (name === "c") fleet.open("c");
+  }
+  repository.git("tag", "-a", "-m", "Two", "v2");
+  fleet.open("a");
+  await fleet.reaches({ a: "landed" });
+  expect([repository.read("a.txt"), repository.read("b.txt")]).toEqual(["a\n", ""]);
+  fleet.open("b");
+  await fleet.wait(0);
+  expect([repository.read("version.txt"), repository.git("log", "-1", "--format=%an")]).toEqual(["v2\n", "Test User"]);
+});
+
+test("edits inside a submodule or a nested repository are refused, not passed off as done", async () => {
+  const fleet = await TestFleet.withShip();
+  addSubmodule(fleet);
+  await fleet.start(
+    [
+      { id: "sub", run: "echo KEEP-edit >> lib/lib.txt" },
+      { id: "nested", run: "git init -q inner; echo KEEP-inner > inner/file" },
+    ],
+    "--land",
+  );
+  const printed = await fleet.wait(1);
+  for (const cause of ["lib is a submodule", "inner is a git repository of its own"]) expect(printed).toContain(cause);
+  expect(await restoredMarkers(fleet, "m")).toEqual(new Set(["KEEP-edit", "KEEP-inner"]));
+});
+
+test("a shallow repository works as it is, and so does one that is moved and renamed in mid-mission", async () => {
+  const fleet = new TestFleet();
+  Repository.create(join(fleet.folder, "upstream")).commit({ "two.txt": "2\n" });
+  new Repository(fleet.folder).sh('git clone -q --depth 1 "file://$PWD/upstream" app');
+  fleet.repository = new Repository(join(fleet.folder, "app"));
+  await fleet.ok("ship", "board", "--check", "git log");
+  await fleet.start([adding("a"), { id: "b", run: "echo KEEP-b > b.txt; false" }]);
+  await fleet.wait(1);
+
+  fleet.repository.sh("git branch -m main dev; mv ../app ../moved");
+  fleet.repository = new Repository(join(fleet.folder, "moved"));
+  expect(await fleet.json("ship", "board", "--trunk", "dev")).toMatchObject({ name: "app", trunk: "dev" });
+  await fleet.ok("approve", "m");
+  await fleet.reaches({ a: "landed" });
+  expect([fleet.repository.items("dev"), await restoredMarkers(fleet, "m")]).toEqual([["a"], new Set(["KEEP-b"])]);
+});
+
 test("commits go through the user's hooks and signing, and a pod's own commits land whole", async () => {
   const fleet = await TestFleet.withShip();
   const { repository } = fleet;
@@ -98,7 +155,6 @@ test("commits go through the user's hooks and signing, and a pod's own commits l
   expect(repository.git("log", "-1", "--format=%B", "HEAD^")).toBe("feat: add good\n\n# Not a comment\n\nItem: good\n");
   for (const commit of ["HEAD", "HEAD^", "HEAD^2"])
     expect(repository.git("cat-file", "commit", commit)).toContain("gpgsig");
-  expect(await restoredMarkers(fleet, "m/bad")).toEqual(new Set());
 });
 
 test("work of every sort is on a ref before its worktree goes", async () => {
@@ -143,7 +199,7 @@ test("a retry gets a fresh worktree, and each attempt's work is kept apart", asy
 
 test("what cannot be saved keeps its worktree, until the user has dealt with it", async () => {
   const fleet = await TestFleet.withShip();
-  await fleet.start([{ id: "a", run: `echo precious > work.txt; rm .git; ${gate("broken")}` }]);
+  await fleet.start([{ id: "a", run: `echo precious > work.txt; rm -rf .git; ${gate("broken")}` }]);
   await fleet.arrives("broken");
   await fleet.ok("skip", "m/a");
   const worktree = join(fleet.home, "worktrees", "app.m.a.1");

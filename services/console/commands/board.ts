@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { call } from "../../../shared/bus/requests.ts";
+import { hasTrunkOf } from "../../../shared/git/clone.ts";
 import {
   findRepository,
   guessTrunk,
@@ -13,6 +14,7 @@ import { freeName, NAME, NAME_RULE, slug } from "../../../shared/model/names.ts"
 import type { Settings } from "../../../shared/model/settings.ts";
 import { some } from "../../../shared/model/text.ts";
 import type { ShipView } from "../../../shared/model/views/types.ts";
+import { cloneOf } from "../../../shared/system/home.ts";
 import { invalid } from "../../../shared/system/problem.ts";
 import { Council } from "../council.ts";
 import { detectCommands, LOCKFILES } from "../detect.ts";
@@ -50,7 +52,9 @@ async function boardable(folder: string): Promise<string> {
 /** Boarding a ship again keeps its settings, but for those given. */
 async function boardRepository(council: Council, home: string, typed: Typed & { name?: string }): Promise<ShipView> {
   const ships = await call(council.bus, "ships", {});
-  const known = ships.find((ship) => ship.home === home) ?? ships.find(({ name }) => name === typed.name);
+  const known =
+    ships.find((ship) => ship.home === home) ??
+    (typed.name ? ships.find(({ name }) => name === typed.name) : await movedShip(council, ships, home));
   if (known && typed.name && known.name !== typed.name) throw invalid(`${home} is already boarded as ${known.name}.`);
   // A ship whose repository is gone may be given its new place.
   if (known && known.home !== home && existsSync(known.home))
@@ -84,7 +88,7 @@ async function boardRepository(council: Council, home: string, typed: Typed & { 
 
   const { revision } = await call(council.bus, "names", { ship: name });
   const ship = await configure(council, name, revision, settings, `Boarded ${home}.`);
-  say(`Boarded ${paint.bold(name)}.\n${renderShip(ship)}`);
+  say(`${known ? "Updated" : "Boarded"} ${paint.bold(name)}.\n${renderShip(ship)}`);
   if (ship.check === null)
     say('\nSet a check with `fleet ship set check "COMMAND"`, or do without by `fleet ship set check none`.');
   if (secrets.length > 0 && ship.copy.length === 0)
@@ -92,6 +96,14 @@ async function boardRepository(council: Council, home: string, typed: Typed & { 
   if (ship.check && ship.check !== "none" && (await offer("\nProve the check once now, in a fresh worktree?")))
     await proveCheck(council.home, ship, ship.check);
   return ship;
+}
+
+/** The ship whose repository is gone from its place, and whose trunk this one has. */
+async function movedShip(council: Council, ships: ShipView[], home: string): Promise<ShipView | undefined> {
+  for (const ship of ships.filter((each) => !existsSync(each.home))) {
+    if (await hasTrunkOf(home, cloneOf(council.home, ship.name))) return ship;
+  }
+  return undefined;
 }
 
 async function detect(home: string, machine: string, typed: Typed): Promise<Settings> {

@@ -86,15 +86,17 @@ export async function answer(id: string, words: string[]): Promise<void> {
     throw invalid(`That is no question. Next: ${item.next}`);
 
   const about = { kind: "answered", ship, mission, line, question: id } as const;
+  let outcome = "Answered";
   if (kind === "question") await council.decide({ ...about, text: requireText(words.join(" "), "The answer") });
   else {
     const [verdict = "", ...note] = words;
     const allow = /^(allow|yes|y)$/i.test(verdict);
     if (!allow && !/^(deny|no|n)$/i.test(verdict))
       throw invalid(`Answer with \`fleet answer ${id} allow\`, or \`fleet answer ${id} deny "WHY"\`.`);
-    await council.decide({ ...about, allow, text: `${allow ? "Allowed" : "Denied"}. ${note.join(" ")}`.trim() });
+    outcome = allow ? "Allowed" : "Denied";
+    await council.decide({ ...about, allow, text: `${outcome}. ${note.join(" ")}`.trim() });
   }
-  present({ id, target: item.target }, `Answered. Follow it with: fleet wait ${mission}`);
+  present({ id, target: item.target }, `${outcome}. Follow it with: fleet wait ${mission}`);
 }
 
 function headOf(found: Progress, line: LineView): string {

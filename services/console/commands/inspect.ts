@@ -85,7 +85,10 @@ export async function report(target: string, options: ShipOption): Promise<void>
   const reports = (found.line ? [found.line] : visibleLines(found.mission)).flatMap(({ id, summary }) =>
     summary === undefined ? [] : { line: id, report: summary },
   );
-  if (reports.length === 0) throw new Problem(`${targetName(found, found.line)} has not reported yet.`);
+  if (reports.length === 0)
+    throw new Problem(
+      `${targetName(found, found.line)} has made no report. \`fleet status ${found.mission.id}\` shows where it stands.`,
+    );
   const heading = (line: string): string => (reports.length > 1 ? `${paint.bold(line)}\n` : "");
   present(found.line ? reports[0] : reports, () =>
     reports.map(({ line, report }) => `${heading(line)}${safe(report)}`).join("\n\n"),

@@ -2,9 +2,9 @@ import { call } from "../../../shared/bus/requests.ts";
 import { formatTarget } from "../../../shared/model/names.ts";
 import { count, short } from "../../../shared/model/text.ts";
 import { invalid } from "../../../shared/system/problem.ts";
-import { Council, Refused, type ShipOption, targetName } from "../council.ts";
+import { Council, Refused, type ShipOption } from "../council.ts";
 import { paint, safe, say } from "../output.ts";
-import { canPrompt, prompt } from "../terminal.ts";
+import { canPrompt, choose, insist } from "../terminal.ts";
 import { approveHead, rejectHead } from "./decide.ts";
 import { diffOf, renderDiff } from "./inspect.ts";
 
@@ -19,17 +19,15 @@ export async function review({ ship }: ShipOption): Promise<void> {
     const { line, ...found } = await council.findLine(formatTarget(item), {});
     if (line.state !== "held") continue;
     const check = found.ship.check === "none" ? paint.yellow("unchecked") : paint.green("check green");
-    say(
-      `\n${paint.bold(targetName(found, line))} at ${short(line.head ?? "")}, ${check}\n\n${safe(line.summary ?? "")}\n`,
-    );
+    say(`\n${paint.bold(formatTarget(item))} at ${short(line.head ?? "")}, ${check}\n\n${safe(line.summary ?? "")}\n`);
     say(renderDiff(await diffOf(council, found, line, ["--stat", "--patch"])));
 
-    const choice = (await prompt("\n[a]pprove, [r]eject, [q]uit, or Enter for later:")).toLowerCase();
-    if (choice.startsWith("q")) return;
+    const choice = await choose("\n[a]pprove, [r]eject, [l]ater or [q]uit?", ["approve", "reject", "later", "quit"]);
+    if (choice === "quit") return;
     try {
-      if (choice.startsWith("a")) await approveHead(council, found, line);
-      if (choice.startsWith("r"))
-        await rejectHead(council, found, line, (await prompt("What should change?")) || "No reason was given.");
+      if (choice === "approve") await approveHead(council, found, line);
+      if (choice === "reject") await rejectHead(council, found, line, await insist("What should change?"));
+      say({ approve: paint.green("Approved."), reject: paint.yellow("Rejected."), later: "Left for later." }[choice]);
     } catch (error) {
       if (!(error instanceof Refused)) throw error;
       say(paint.yellow(safe(error.message)));

@@ -4,7 +4,7 @@ import { cloneOf } from "../../../shared/system/home.ts";
 import { Problem } from "../../../shared/system/problem.ts";
 import { Council, lineFields, readTarget, requireText, type ShipOption, targetName } from "../council.ts";
 import { indent, present } from "../output.ts";
-import { watchMission } from "./wait.ts";
+import { watchMission } from "../watch.ts";
 
 const CLEARING_PATIENCE_MS = 120_000;
 
@@ -15,7 +15,7 @@ export async function tell(target: string, text: string, options: ShipOption): P
     target,
     options,
     text,
-    (name) => `Stored. The agent of ${name} gets it when its present turn ends.`,
+    (name) => `Stored as the next turn of ${name}. Any reply will be in: fleet log ${name} --kind posted`,
   );
 }
 
@@ -39,6 +39,7 @@ export async function cancel(target: string, options: ShipOption): Promise<void>
   const about = { ship: found.ship.name, mission: found.mission.id, line: found.line?.id };
   await council.decide({ kind: "cancelled", ...about, text: "Cancelled." });
   const name = targetName(found, found.line);
+  const hadStarted = (found.line ? [found.line] : found.mission.lines).some(({ attempts }) => attempts > 0);
   const isLast =
     found.line &&
     found.mission.lines.every(
@@ -46,7 +47,7 @@ export async function cancel(target: string, options: ShipOption): Promise<void>
     );
   present(
     about,
-    `Cancelled ${name}.${isLast ? " It was the last unfinished line, so the mission closes." : ""} Any unlanded work is preserved: fleet restore ${name}`,
+    `Cancelled ${name}.${isLast ? " It was the last unfinished line, so the mission closes." : ""}${hadStarted ? ` Any unlanded work is preserved: fleet restore ${name}` : ""}`,
   );
 }
 

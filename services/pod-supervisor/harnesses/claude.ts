@@ -54,7 +54,7 @@ async function probe(): Promise<{ ready: boolean; text: string }> {
   if (code === "ENOENT") {
     return {
       ready: false,
-      text: `Claude Code is not installed: there is no \`${PROGRAM}\`. Install it with \`npm install -g @anthropic-ai/claude-code\`. ${RESTART_HINT}`,
+      text: `Claude Code is not installed: there is no \`${PROGRAM}\`. Install it with \`npm install -g @anthropic-ai/claude-code\`, or name it in FLEET_CLAUDE. ${RESTART_HINT}`,
     };
   }
   if (failed)

@@ -92,7 +92,7 @@ function reasonOf(fleet: Fleet, ship: Ship, mission: Mission, line: Line, state:
     case "running":
       return line.unit?.workspace ? line.reason : "Setting up its worktree.";
     case "held":
-      return "Clean, and waiting for your approval.";
+      return "It passed, and waits for your approval.";
     case "queued":
       return queueIsOpen(ship) ? line.change?.obstacle : (ship.halted ?? "The ship has no check.");
     default:

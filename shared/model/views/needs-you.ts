@@ -75,7 +75,9 @@ function queueNeeds(ship: Ship, line: Line): Need[] {
     return [{ kind: "approve", about, text, choices: ["fleet approve @", "fleet diff @", 'fleet reject @ "WHY"'] }];
   }
   const text = line.change?.obstacle;
-  return text ? [{ kind: "checkout", about, text, choices: ["git status", "fleet wait @"] }] : [];
+  return text
+    ? [{ kind: "checkout", about, text, choices: [`fleet wait ${ship.name}:${line.mission}`, "fleet cancel @"] }]
+    : [];
 }
 
 function* missionNeeds(fleet: Fleet, ship: Ship, mission: Mission): Generator<Need> {
