@@ -43,8 +43,9 @@ export class Council {
 
   /** Signs a decision, and returns once it is stored and folded. */
   async decide(decision: Decision): Promise<void> {
-    if (Buffer.byteLength(decision.text) > LIMITS.textBytes)
+    if (Buffer.byteLength(decision.text) > LIMITS.textBytes) {
       throw invalid(`That text is over the limit of ${LIMITS.textBytes / 1024} KB.`);
+    }
     const unsigned = stamp({ ...decision, from: "council", fleet: this.home.fleet } as const);
     const entry = signEntry(unsigned, councilSigningKey(this.home));
     const { refusal } = await call(this.bus, "submit", { entry: JSON.stringify(entry) });
@@ -61,10 +62,11 @@ export class Council {
     const { line: id, ...which } = readTarget(target, options);
     const progress = await call(this.bus, "mission", which);
     const line = progress.mission.lines.find((each) => each.id === id);
-    if (id && !line)
+    if (id && !line) {
       throw invalid(
         `Mission ${which.mission} has no line ${id}. It has ${some(idsOf(progress.mission.lines)) || "none yet"}.`,
       );
+    }
     return { ...progress, line };
   }
 
@@ -80,8 +82,9 @@ export class Council {
 
 export function readTarget(text: string, options: ShipOption): Request<"mission"> & { line?: string } {
   const { ship = options.ship, mission, line } = parseTarget(text) ?? {};
-  if (!mission)
+  if (!mission) {
     throw invalid(`"${text}" names no mission. Write MISSION or MISSION/LINE, with SHIP: in front if need be.`);
+  }
   return { ship, mission, line, folder: process.cwd() };
 }
 

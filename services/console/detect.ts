@@ -43,8 +43,9 @@ async function node({ names, read }: Root): Promise<Toolchain> {
     check: hasTests ? `${tool} test` : undefined,
   });
 
-  if (uses("pnpm", "pnpm-lock.yaml"))
+  if (uses("pnpm", "pnpm-lock.yaml")) {
     return using("pnpm", names.has("pnpm-lock.yaml") ? "pnpm install --frozen-lockfile" : "pnpm install");
+  }
   if (uses("yarn", "yarn.lock")) return using("yarn", "yarn install --frozen-lockfile");
   if (names.has("package-lock.json") || names.has("npm-shrinkwrap.json")) return using("npm", "npm ci");
   const hasDependencies = manifest.dependencies || manifest.devDependencies || manifest.workspaces;
@@ -55,8 +56,9 @@ async function python({ names, read }: Root): Promise<Toolchain> {
   const project = await read("pyproject.toml");
   const usesPytest = names.has("pytest.ini") || names.has("conftest.py") || project.includes("pytest");
   const runner = usesPytest ? "pytest" : names.has("tests") ? "python -m unittest discover -s tests" : undefined;
-  if (names.has("uv.lock") || /^\[tool\.uv[\].]/m.test(project))
+  if (names.has("uv.lock") || /^\[tool\.uv[\].]/m.test(project)) {
     return { setup: "uv sync", check: runner && `uv run ${runner}` };
+  }
   if (names.has("poetry.lock") || /^\[tool\.poetry[\].]/m.test(project)) {
     // Otherwise each worktree would leave an environment behind in Poetry's cache.
     return { setup: "POETRY_VIRTUALENVS_IN_PROJECT=true poetry install", check: runner && `poetry run ${runner}` };

@@ -19,10 +19,11 @@ export async function readInput(path: string, limitBytes: number): Promise<strin
         : `${name} cannot be read: ${messageOf(error)}.`,
     );
   }
-  if (size > limitBytes)
+  if (size > limitBytes) {
     throw invalid(
       `${name} is over the limit of ${limitBytes >= 2 ** 20 ? `${limitBytes / 2 ** 20} MB` : `${limitBytes / 1024} KB`}.`,
     );
+  }
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(pieces)).replaceAll("\r\n", "\n");
   } catch {

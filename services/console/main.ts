@@ -8,8 +8,9 @@ function fail(error: unknown): void {
   const isParser = error instanceof CommanderError;
   if (isParser && error.exitCode === 0) return;
   if (!isParser) printError(messageOf(error));
-  if (output.json || (isParser && process.argv.includes("--json")))
+  if (output.json || (isParser && process.argv.includes("--json"))) {
     process.stdout.write(`${JSON.stringify({ error: messageOf(error) })}\n`);
+  }
   process.exitCode = isParser ? 2 : error instanceof Problem ? error.status : 1;
 }
 

@@ -34,11 +34,12 @@ export async function readPlanFile(path: string, existing?: ReadonlySet<string>)
   try {
     events = parseEvents(source, {});
     const dropped = events.map((event) => droppedText(source, event)).find((offset) => offset >= 0);
-    if (dropped !== undefined)
+    if (dropped !== undefined) {
       throw faultAt(
         dropped,
         (row) => `YAML would drop the ${source[dropped]} part of ${row}. Put the value in quotes.`,
       );
+    }
     documents = constructFromEvents(events, {
       source,
       schema: AS_TYPED,
@@ -52,8 +53,9 @@ export async function readPlanFile(path: string, existing?: ReadonlySet<string>)
 
   const [document, ...more] = documents.filter((each) => each !== null);
   if (more.length > 0) throw invalid(`${name}: it has several YAML documents, and a plan is one.`);
-  if (typeof document !== "object" || Array.isArray(document))
+  if (typeof document !== "object" || Array.isArray(document)) {
     throw invalid(`${name}: a plan has the keys title and lines.`);
+  }
   const plan = readPlan(document, existing);
   if ("fault" in plan) throw faultAt(startOfLine(source, events, plan.index), () => `${plan.fault}.`);
   return plan;

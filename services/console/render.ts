@@ -80,8 +80,9 @@ export function lineRow(line: LineView): Cell[] {
 
 function detailOf({ state, reason, commit, summary = "", preserved }: LineView): string {
   if (commit) return `${short(commit)} ${summary}`;
-  if (state === "cancelled" || state === "skipped")
+  if (state === "cancelled" || state === "skipped") {
     return preserved > 0 ? "Its work is preserved: see fleet restore." : "";
+  }
   return reason ?? (state === "done" || state === "queued" ? summary : "");
 }
 

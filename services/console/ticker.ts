@@ -25,8 +25,9 @@ export class Ticker {
     this.#clearFoot();
     for (const line of lines) {
       const state = `${line.state} ${line.attempts} ${line.state === "running" ? line.reason : ""}`;
-      if (this.#shown.get(line.id) !== state && !quiet.includes(line.state))
+      if (this.#shown.get(line.id) !== state && !quiet.includes(line.state)) {
         say(`${paint.dim(this.#clock())}  ${table([lineRow(line)], [9, width])}`);
+      }
       this.#shown.set(line.id, state);
     }
     this.#foot = `${mission.id}${tally(mission)}`;

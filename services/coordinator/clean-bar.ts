@@ -64,25 +64,30 @@ async function merge(
 ): Promise<Candidate | { cause: Cause; text: string }> {
   const title = `Merge ${label(line)}: ${firstLine(line.summary ?? "")}`;
   const merged = await buildCandidate(clone, trunk, change, line.id, title);
-  if ("baseIsGone" in merged)
+  if ("baseIsGone" in merged) {
     return {
       cause: "conflict",
       text: `${settings.trunk} was rewritten, and no longer has the commit that this began from.`,
     };
-  if ("conflicts" in merged)
+  }
+  if ("conflicts" in merged) {
     return { cause: "conflict", text: `It conflicts with ${settings.trunk} in ${some(merged.conflicts)}.` };
-  if (merged.paths.length === 0)
+  }
+  if (merged.paths.length === 0) {
     return { cause: "empty", text: `It changes nothing that ${settings.trunk} does not have.` };
+  }
 
   const strays = outside(merged.paths, line.scope, settings.common);
-  if (strays.length > 0)
+  if (strays.length > 0) {
     return { cause: "scope", text: `It changes ${some(strays)}, outside its scope (${some(line.scope)}).` };
+  }
   const copies = new Set(await filesToCopy(settings));
   const copied = copies.size > 0 ? (await pathsEverAdded(clone, change)).filter((path) => copies.has(path)) : [];
-  if (copied.length > 0)
+  if (copied.length > 0) {
     return {
       cause: "scope",
       text: `Its commits add ${some(copied)}, which the ship copies into worktrees and which must never enter git.`,
     };
+  }
   return merged;
 }

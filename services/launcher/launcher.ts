@@ -64,8 +64,9 @@ async function reachServer(home: Home): Promise<Bus> {
     try {
       return await connectBus(home, "machine");
     } catch (error) {
-      if (performance.now() > deadline)
+      if (performance.now() > deadline) {
         throw new Problem(`${messageOf(error)} See ${inHome(home, "logs", "nats-server.log")}.`);
+      }
     }
   }
 }

@@ -12,8 +12,9 @@ export async function findServer(progress: (text: string) => void): Promise<stri
   const named = process.env.FLEET_NATS_SERVER;
   if (named) {
     const fault = await faultOf(named);
-    if (fault)
+    if (fault) {
       throw new Problem(`FLEET_NATS_SERVER (${named}) ${fault}. Name another, or unset it and the fleet gets its own.`);
+    }
     return named;
   }
   const onPath = await faultOf("nats-server");

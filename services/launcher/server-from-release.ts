@@ -17,8 +17,9 @@ export async function fromRelease(folder: string, releases = RELEASES): Promise<
     .split("\n")
     .find((row) => row.trim().endsWith(`${name}.tar.gz`))
     ?.split(" ")[0];
-  if (createHash("sha256").update(archive).digest("hex") !== published)
+  if (createHash("sha256").update(archive).digest("hex") !== published) {
     throw new Error(`${name}.tar.gz does not match its published checksum.`);
+  }
   await execa("tar", ["-xzf", "-"], { cwd: folder, input: archive });
   return join(folder, name, "nats-server");
 }

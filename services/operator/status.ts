@@ -28,8 +28,9 @@ export async function composeStatus(
   const { since, most } = request;
   const closed = ships.flatMap((ship) => [...ship.closed].map(([id, end]) => ({ ship, id, ...end })));
   const recalled: MissionView[] = [];
-  for (const { ship, id } of closed.filter(({ at }) => since && at >= since))
+  for (const { ship, id } of closed.filter(({ at }) => since && at >= since)) {
     recalled.push(missionView(fleet, ship, await missionOf(service, ship, id), most));
+  }
   return {
     ...base,
     ships: ships.map(shipView),
@@ -61,8 +62,9 @@ export async function composeProgress(service: Service, request: Request<"missio
 /** The ship of that name, or all of them. */
 export function shipsNamed(fleet: Fleet, name: string | undefined): Ship[] {
   const ships = boardedShips(fleet).filter((ship) => name === undefined || ship.name === name);
-  if (name !== undefined && ships.length === 0)
+  if (name !== undefined && ships.length === 0) {
     throw invalid(`There is no ship named ${name}. \`fleet ship list\` shows them.`);
+  }
   return ships;
 }
 

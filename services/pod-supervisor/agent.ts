@@ -99,20 +99,22 @@ function deliver(pod: Pod, session: Session, turn: Turn, isBriefed: boolean): Pr
 async function afterTurn(pod: Pod, end: TurnEnd): Promise<void> {
   const said = "text" in end ? clip(end.text, 4000) : "";
   if (end.kind === "crashed") await pod.record({ kind: "interrupted", crashed: true, text: said });
-  else if (end.kind === "refused")
+  else if (end.kind === "refused") {
     await pod.record({
       kind: "asked",
       about: "question",
       text: `The agent cannot go on: ${said}\nPut that right, then answer with any words to resume it.`,
     });
-  else if (end.kind === "ended" && pod.unit.turns.length === 0)
+  } else if (end.kind === "ended" && pod.unit.turns.length === 0) {
     await pod.record({ kind: "idled", text: `The agent stopped without reporting done. It said: ${said}` });
+  }
 }
 
 async function askCouncil(pod: Pod, request: string): Promise<Permission> {
   const { journal, stop } = pod.service;
-  if (request.length > LIMITS.textBytes)
+  if (request.length > LIMITS.textBytes) {
     return { allow: false, note: "That is too long to show to the user. Ask for something smaller." };
+  }
   const entry = stamp({
     ...nameOf(pod.unit),
     from: "supervisor",

@@ -20,8 +20,9 @@ const NOTES_SHOWN = 40;
 export async function useTool(pod: Pod, name: string, input: unknown): Promise<string> {
   const tool = TOOLS_OF[pod.line.kind].find((allowed) => allowed === name);
   if (!tool) throw new Problem(`This unit has no tool named ${name}.`);
-  if (pod.line.run && (tool === "done" || tool === "escalate"))
+  if (pod.line.run && (tool === "done" || tool === "escalate")) {
     throw new Problem("A command pod reports by its exit status: 0 is done.");
+  }
   if (!pod.isAtWork) throw new Problem("Your work was already reported, or is no longer wanted. End your turn.");
 
   // A plan goes through the same reader as a plan file, whose errors name the line at fault.
@@ -51,8 +52,9 @@ const handlers: { [Name in Exclude<ToolName, "plan">]: (pod: Pod, input: Input<N
   read: async ({ service: { bus, home }, unit }) => {
     const notes: string[] = [];
     await missionJournal(bus, trustOf(home), unit.ship, unit.mission, (entry, refusal) => {
-      if (!refusal && (entry.kind === "posted" || entry.kind === "reported"))
+      if (!refusal && (entry.kind === "posted" || entry.kind === "reported")) {
         notes.push(`[${entry.line} ${entry.kind}] ${clip(entry.text, 2000)}`);
+      }
     }).replay();
     return notes.slice(-NOTES_SHOWN).join("\n\n") || "Nothing has been posted yet.";
   },
@@ -61,8 +63,9 @@ const handlers: { [Name in Exclude<ToolName, "plan">]: (pod: Pod, input: Input<N
 async function plan(pod: Pod, input: unknown): Promise<string> {
   const mission = pod.ship.missions.get(pod.unit.mission);
   const read = readPlan(input, new Set(mission?.lines.keys()));
-  if ("fault" in read)
+  if ("fault" in read) {
     throw new Problem(`The plan was not accepted: ${read.fault}. Correct it and submit the whole plan again.`);
+  }
   const { lines, title = mission?.title ?? "" } = read;
   const refusal = await pod.say({
     kind: "planned",

@@ -29,8 +29,9 @@ export function runSpawner(service: Service, multiplexer: Multiplexer): undefine
       const binding = await readBinding(bus, id);
       try {
         if (binding.state === "retired") await clear(service, posting);
-        if (binding.state === "bound" && binding.machine === home.machine && isAtWork(posting))
+        if (binding.state === "bound" && binding.machine === home.machine && isAtWork(posting)) {
           return await start(posting);
+        }
       } catch (error) {
         if (failures >= RETRIES) await giveUp(posting, binding.state === "retired", clip(messageOf(error), 4000));
         throw error;

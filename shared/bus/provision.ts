@@ -31,6 +31,7 @@ export async function provision(bus: Bus, home: Home): Promise<void> {
   if (metadata?.fleet !== home.fleet) {
     throw new Problem("That bus already holds another fleet. Use that fleet's FLEET_HOME, or another NATS account.");
   }
-  if (metadata.format !== FORMAT)
+  if (metadata.format !== FORMAT) {
     throw new Problem("The bus holds data of a newer fleetmesh. Upgrade fleetmesh to use it.");
+  }
 }

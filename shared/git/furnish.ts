@@ -75,8 +75,9 @@ export async function editedSubmodules(worktree: string): Promise<string[]> {
   const edited: string[] = [];
   for (const { path } of await declaredSubmodules(worktree)) {
     const folder = join(worktree, path);
-    if (existsSync(join(folder, ".git")) && (await git(folder, ["status", "--porcelain", "--untracked-files=no"])))
+    if (existsSync(join(folder, ".git")) && (await git(folder, ["status", "--porcelain", "--untracked-files=no"]))) {
       edited.push(path);
+    }
   }
   return edited;
 }

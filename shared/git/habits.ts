@@ -42,8 +42,9 @@ export function followSettings(gitFolder: string, { commonFolder, config }: Habi
   const update = (path: string, content: string): unknown => readText(path) === content || writeWhole(path, content);
   mkdirSync(join(gitFolder, "info"), { recursive: true });
   update(join(gitFolder, "home.config"), config);
-  for (const name of ["exclude", "attributes"])
+  for (const name of ["exclude", "attributes"]) {
     update(join(gitFolder, "info", name), readText(join(commonFolder, "info", name)) ?? "");
+  }
 }
 
 export function followHooks(gitFolder: string, { commonFolder }: Habits): void {

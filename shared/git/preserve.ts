@@ -104,8 +104,9 @@ function snapshot(folder: string, gitFolder: string, notWork: NotWork): Promise<
     const finds: Finds = new Map();
     const work = tree ? await keepsake(folder, tree, parents, "Uncommitted work") : head;
     if (work) finds.set("work", work);
-    if (stagedTree && stagedTree !== tree && stagedTree !== headTree)
+    if (stagedTree && stagedTree !== tree && stagedTree !== headTree) {
       finds.set("staged", await keepsake(folder, stagedTree, parents, "Staged work"));
+    }
 
     const links = fields(index)
       .filter((entry) => entry.startsWith("160000 "))

@@ -74,15 +74,17 @@ export async function hasCommit(repository: string): Promise<boolean> {
 }
 
 export function requireRepository(repository: string): void {
-  if (!existsSync(repository))
+  if (!existsSync(repository)) {
     throw new Problem(`The repository ${repository} is gone. If it moved, run \`fleet ship board\` in its new place.`);
+  }
 }
 
 export async function readTrunk(repository: string, trunk: string): Promise<string> {
   requireRepository(repository);
   const commit = await resolve(repository, `refs/heads/${trunk}`);
-  if (!commit)
+  if (!commit) {
     throw new Problem(`${repository} has no branch ${trunk}. Name another with \`fleet ship set trunk BRANCH\`.`);
+  }
   return commit;
 }
 

@@ -56,10 +56,11 @@ async function refuseInnerWork({ worktree, notWork }: PodTree, nested: string[])
     );
   }
   const edited = (await editedSubmodules(worktree)).filter((path) => !notWork.submodules?.includes(path));
-  if (edited.length > 0)
+  if (edited.length > 0) {
     throw new Problem(
       `${some(edited)} is a submodule, so edits inside it cannot land here. They belong in its own repository.`,
     );
+  }
 }
 
 /** Git's own `--trailer` would put it above any `#` heading in the message, where it is no trailer. */

@@ -18,8 +18,9 @@ const loaded = new Map<string, { exports: unknown }>();
 const uncached = new Map<string, Script>();
 
 function load(specifier: string): unknown {
-  if (SELDOM_USED.includes(specifier))
+  if (SELDOM_USED.includes(specifier)) {
     return new Proxy({}, { get: (_unloaded, key): unknown => require(specifier)[key] });
+  }
   if (!specifier.startsWith(".")) return require(specifier);
   const name = basename(specifier);
   const module = loaded.get(name) ?? { exports: {} };

@@ -44,7 +44,8 @@ export async function wantedMultiplexer(): Promise<"tmux" | "none"> {
   if (wanted === "none") return wanted;
   if (wanted && wanted !== "tmux") throw invalid(`FLEET_MUX is "${wanted}", but this version supports tmux and none.`);
   const { failed } = await execa("tmux", ["-V"], { reject: false });
-  if (failed && wanted)
+  if (failed && wanted) {
     throw invalid("FLEET_MUX is tmux, but tmux is not installed. Install it, or set FLEET_MUX=none.");
+  }
   return failed ? "none" : "tmux";
 }

@@ -75,8 +75,9 @@ test("an ask is planned, three pods work, one fixes its red check, and approval 
   await fleet.wait(0, mission);
 
   const gamma = model.lastOf("gamma");
-  for (const part of ["Write gamma.", "gamma.txt", "Write $(three) files", "Add alpha", "House rule: tabs."])
+  for (const part of ["Write gamma.", "gamma.txt", "Write $(three) files", "Add alpha", "House rule: tabs."]) {
     expect(gamma.said).toContain(part);
+  }
   expect(gamma.system).toContain(CHECK);
   expect(gamma.results[0].text).toContain("alpha is lower case");
   expect(["alpha", "beta", "gamma"].map((name) => repository.read(`${name}.txt`))).toEqual([

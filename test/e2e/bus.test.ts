@@ -29,7 +29,7 @@ test("an outside client reads a mission's channel as plain JSON, live and from t
   await expect
     .poll(() => live.map(({ kind }) => kind))
     .toEqual(["opened", "started", "prepared", "reported", "retired", "cleared", "closed"]);
-  for (const entry of live)
+  for (const entry of live) {
     expect(entry).toMatchObject({
       v: 1,
       id: expect.any(String),
@@ -37,6 +37,7 @@ test("an outside client reads a mission's channel as plain JSON, live and from t
       from: expect.any(String),
       text: expect.stringMatching(/\w/),
     });
+  }
   const history = await client.jetstream().consumers.get("FLEET", { filterSubjects: "fleet.app.mission.m.>" });
   expect((await history.next()).json()).toEqual(live[0]);
 
@@ -60,8 +61,9 @@ test("racing starts give one fleet, private and on loopback, that shares nothing
   const urls = await Promise.all([fleet, other].map(async (each) => new URL((await each.json("bus")).url)));
   expect(urls[0].port).not.toBe(urls[1].port);
   expect(fleet.log("nats-server")).toContain(`Listening for client connections on 127.0.0.1:${urls[0].port}`);
-  for (const name of ["", ...readdirSync(fleet.home)])
+  for (const name of ["", ...readdirSync(fleet.home)]) {
     expect(statSync(join(fleet.home, name)).mode & 0o077, name).toBe(0);
+  }
   for (const name of SERVICES) expect(JSON.parse(fleet.log(name).split("\n")[0])).toMatchObject({ name, level: 30 });
 
   await other.ok("down");
@@ -128,8 +130,9 @@ test("each service runs alone in the foreground, with no launcher", async () => 
     .toContain("captain, coordinator, operator, pod-supervisor, spawner");
   fleet.repository = Repository.create(join(fleet.folder, "app"));
   await fleet.ok("ship", "board", "--check", "true");
-  for (const name of ["spawner", "pod-supervisor"])
+  for (const name of ["spawner", "pod-supervisor"]) {
     expect(await fleet.exits(1, "serve", name)).toContain("already running");
+  }
   await fleet.start([adding("a")], "--land", "--wait");
   expect([await fleet.pidOf("launcher"), fleet.repository.items()]).toEqual([undefined, ["a"]]);
 });

@@ -57,8 +57,9 @@ test("a bad plan exits 2, names the line and the cause, and stores nothing", asy
   const stored = () =>
     Promise.all(["FLEET", "OBJ_FLEET"].map(async (name) => (await manager.streams.info(name)).state.messages));
   const before = await stored();
-  for (const [text, cause] of BAD_PLANS)
+  for (const [text, cause] of BAD_PLANS) {
     expect(await fleet.exits(2, "run", fleet.planFile(text, "plan.yaml"))).toContain(cause);
+  }
   expect(await fleet.exits(2, "run", "missing.yaml")).toContain("no file missing.yaml");
   expect(await fleet.exits(2, "run", "/dev/zero")).toContain("over the limit");
   expect(await fleet.exits(2, "ask", "--file", fleet.planFile("x".repeat(300_000)))).toContain("256 KB");

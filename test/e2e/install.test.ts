@@ -12,8 +12,9 @@ function copyOfSource(folder) {
   const files = new Repository(inPackage("."))
     .git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     .split("\0");
-  for (const file of files.filter((name) => name && existsSync(inPackage(name))))
+  for (const file of files.filter((name) => name && existsSync(inPackage(name)))) {
     cpSync(inPackage(file), join(copy.path, file));
+  }
   copy.sh("git add -A; git commit -qm Source");
   return copy.path;
 }
@@ -49,8 +50,9 @@ test.each([
       env,
       extendEnv: false,
     });
-    for (const words of ["No model is used", "is done: 5 landed", "Release 0.2.0", 'fleet ask "'])
+    for (const words of ["No model is used", "is done: 5 landed", "Release 0.2.0", 'fleet ask "']) {
       expect(stdout).toContain(words);
+    }
     expect([
       findMarked(`TMPDIR=${temporary}`),
       readdirSync(temporary).filter((name) => name.startsWith("fleet")),

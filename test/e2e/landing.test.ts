@@ -179,8 +179,9 @@ test("commits that the user took off trunk do not come back under a change", asy
 test("one ship's deleted repository and another's hung check stall no third", async () => {
   const fleet = await TestFleet.withShip();
   const plan = fleet.planFile({ id: "m", lines: [adding("a")] });
-  for (const name of ["gone", "hung"])
+  for (const name of ["gone", "hung"]) {
     await fleet.ok("ship", "board", Repository.create(join(fleet.folder, name)).path, "--check", gate("hung"));
+  }
   rmSync(join(fleet.folder, "gone"), { recursive: true });
   for (const ship of ["gone", "hung", "app"]) await fleet.ok("run", plan, "--ship", ship, "--land");
   await fleet.arrives("hung");

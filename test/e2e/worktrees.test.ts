@@ -153,8 +153,9 @@ test("commits go through the user's hooks and signing, and a pod's own commits l
   expect(await fleet.wait(1)).toContain("use feat:");
   expect(repository.items()).toEqual(["good", "own"]);
   expect(repository.git("log", "-1", "--format=%B", "HEAD^")).toBe("feat: add good\n\n# Not a comment\n\nItem: good\n");
-  for (const commit of ["HEAD", "HEAD^", "HEAD^2"])
+  for (const commit of ["HEAD", "HEAD^", "HEAD^2"]) {
     expect(repository.git("cat-file", "commit", commit)).toContain("gpgsig");
+  }
 });
 
 test("work of every sort is on a ref before its worktree goes", async () => {

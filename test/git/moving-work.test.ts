@@ -35,8 +35,9 @@ test("work that is moved onto a newer trunk keeps trunk's submodule, and moving 
   library.commit({ "v2.txt": "2\n" });
   user.sh('git -C lib pull -q origin main; git commit -qam "Bump lib"');
   const { commit: trunk } = await syncClone(clone, settings);
-  for (const _time of [1, 2])
+  for (const _time of [1, 2]) {
     expect(await moveWork(pod, trunk, "turn")).toEqual({ paths: ["mine.txt"], conflicts: [] });
+  }
   await furnish(worktree, settings, { holdsWork: true });
 
   const { base, head } = await commitWork({ ...pod, base: trunk, wasMoved: true }, "Add mine", "a", { squash: true });

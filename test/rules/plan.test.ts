@@ -23,12 +23,14 @@ test("a graph is put in order unless it has a cycle, and then the line blamed is
   fc.assert(
     fc.property(graph, (lines) => {
       const result = inDependencyOrder(lines, () => false);
-      if (!Array.isArray(result))
+      if (!Array.isArray(result)) {
         return void expect(reaches(lines, lines[result.index].id, lines[result.index].id)).toBe(true);
+      }
       const order = result.map(({ id }) => id);
       expect(order.toSorted()).toEqual(lines.map(({ id }) => id));
-      for (const { id, after } of lines)
+      for (const { id, after } of lines) {
         for (const blocker of after) expect(order.indexOf(blocker)).toBeLessThan(order.indexOf(id));
+      }
     }),
     SEEDED,
   );

@@ -40,12 +40,14 @@ function serve(world, pick) {
   }
   const queued = nextInQueue(ship, () => false);
   if (queued?.change.landing) steps.push(() => world.land(queued.id));
-  else if (queued)
+  else if (queued) {
     steps.push(() =>
       queued.change.checked?.revision === ship.revision ? world.intend(queued.id) : world.pass(queued.id),
     );
-  for (const { line, attempt } of ship.finished)
+  }
+  for (const { line, attempt } of ship.finished) {
     steps.push(() => world.put("cleared", { line, attempt, preserved: 0 }));
+  }
   if (ship.missions.has("m") && canClose(mission)) steps.push(() => world.put("closed"));
   if (steps.length > 0) expect(steps[pick % steps.length]()).toBeUndefined();
   return steps.length > 0;

@@ -38,8 +38,9 @@ export class World {
     this.fleet = emptyFleet();
     this.history = [];
     this.put("configured", { revision: 1, settings: { ...SETTINGS, ...settings } });
-    for (const from of ["captain", "coordinator"])
+    for (const from of ["captain", "coordinator"]) {
       this.put("takeover", { from, generation: 1, machine: "here", holder: "h" });
+    }
     this.put("opened", { title: "M", after: [], land }, lines);
     this.ship = this.fleet.ships.get("app");
     this.mission = this.ship.missions.get("m");

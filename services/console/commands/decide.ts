@@ -8,21 +8,24 @@ import { present } from "../output.ts";
 
 export async function approve(target: string, options: ShipOption & { head?: string }): Promise<void> {
   const pinned = options.head?.toLowerCase();
-  if (pinned !== undefined && !/^[0-9a-f]{4,64}$/.test(pinned))
+  if (pinned !== undefined && !/^[0-9a-f]{4,64}$/.test(pinned)) {
     throw invalid(`--head "${options.head}" is not a commit id.`);
+  }
   const council = await Council.convene();
   const found = await (pinned ? council.findLine(target, options) : council.find(target, options));
   const lines = found.line ? [found.line] : found.mission.lines.filter(({ state }) => state === "held");
-  if (lines.length === 0)
+  if (lines.length === 0) {
     throw new Problem(
       `Mission ${found.mission.id} has no held change. \`fleet grant ${found.mission.id}\` lets its changes land as they become clean.`,
     );
+  }
 
   for (const line of lines) {
-    if (pinned && line.head && !line.head.startsWith(pinned))
+    if (pinned && line.head && !line.head.startsWith(pinned)) {
       throw new Problem(
         `${targetName(found, line)} is at ${short(line.head)}, not ${pinned}. Look at it again: fleet diff ${targetName(found, line)}`,
       );
+    }
     await approveHead(council, found, line);
   }
   const approved = lines.map((line) => ({ ...lineFields(found, line), head: line.head }));
@@ -82,8 +85,9 @@ export async function answer(id: string, words: string[]): Promise<void> {
   const item = (await call(council.bus, "status", { most: 0 })).needsYou.find((need) => need.id === id);
   if (!item) throw invalid(`No open question has the id ${id}. \`fleet inbox\` shows them.`);
   const { kind, ship, mission, line } = item;
-  if (!mission || !line || (kind !== "permission" && kind !== "question"))
+  if (!mission || !line || (kind !== "permission" && kind !== "question")) {
     throw invalid(`That is no question. Next: ${item.next}`);
+  }
 
   const about = { kind: "answered", ship, mission, line, question: id } as const;
   let outcome = "Answered";
@@ -91,8 +95,9 @@ export async function answer(id: string, words: string[]): Promise<void> {
   else {
     const [verdict = "", ...note] = words;
     const allow = /^(allow|yes|y)$/i.test(verdict);
-    if (!allow && !/^(deny|no|n)$/i.test(verdict))
+    if (!allow && !/^(deny|no|n)$/i.test(verdict)) {
       throw invalid(`Answer with \`fleet answer ${id} allow\`, or \`fleet answer ${id} deny "WHY"\`.`);
+    }
     outcome = allow ? "Allowed" : "Denied";
     await council.decide({ ...about, allow, text: `${outcome}. ${note.join(" ")}`.trim() });
   }

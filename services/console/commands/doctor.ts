@@ -41,7 +41,7 @@ export async function doctor(): Promise<void> {
 async function examineFleet(home: Home): Promise<Finding[]> {
   const logs = `The logs are in ${inHome(home, "logs")}.`;
   const bus = await connectBus(home, "council").catch(messageOf);
-  if (typeof bus === "string")
+  if (typeof bus === "string") {
     return [
       {
         name: "bus",
@@ -49,11 +49,13 @@ async function examineFleet(home: Home): Promise<Finding[]> {
         text: isWanted(home) ? `${bus} Run \`fleet up\`. ${logs}` : "The fleet is down. Run `fleet up`.",
       },
     ];
+  }
 
   const missing = await missingServices(bus);
   const findings: Finding[] = [{ name: "bus", state: "ok", text: `nats-server ${serverVersion(bus)}` }];
-  if (missing.length > 0)
+  if (missing.length > 0) {
     return [...findings, { name: "services", state: "fault", text: `No answer from ${missing.join(", ")}. ${logs}` }];
+  }
 
   const [status, harness] = await Promise.all([
     call(bus, "status", { most: 0 }),
@@ -64,12 +66,13 @@ async function examineFleet(home: Home): Promise<Finding[]> {
     { name: "harness", state: harness.ready ? "ok" : "note", text: harness.text },
     ...(await Promise.all(status.ships.map(examineShip))),
   );
-  if (status.unreadable > 0)
+  if (status.unreadable > 0) {
     findings.push({
       name: "stream",
       state: "note",
       text: `Skipped ${count(status.unreadable, "unreadable message")}. ${logs}`,
     });
+  }
   return findings;
 }
 

@@ -16,19 +16,21 @@ export async function diff(target: string, options: ShipOption & { stat?: boolea
   const council = await Council.convene();
   const found = await council.find(target, options);
   const lines = (found.line ? [found.line] : found.mission.lines).filter(({ head }) => head);
-  if (lines.length === 0)
+  if (lines.length === 0) {
     throw new Problem(
       `${targetName(found, found.line)} has not delivered a change. \`fleet peek\` shows what a pod is doing.`,
     );
+  }
 
   const changes: { line: string; base?: string; head?: string; diff: string }[] = [];
-  for (const line of lines)
+  for (const line of lines) {
     changes.push({
       line: line.id,
       base: line.base,
       head: line.head,
       diff: await diffOf(council, found, line, options.stat ? ["--stat"] : []),
     });
+  }
   const heading = ({ line, head }: (typeof changes)[number]): string =>
     found.line ? "" : `${paint.bold(`${found.mission.id}/${line} at ${head}`)}\n`;
   present(found.line ? changes[0] : changes, () =>
@@ -73,10 +75,11 @@ export async function attach(target: string, options: ShipOption): Promise<void>
   const council = await Council.convene();
   const { line, ...found } = await council.findLine(target, options);
   const hasPane = line.pod && !(await tmux(council.home, ["has-session", "-t", `=${sessionOf(line.pod)}`])).failed;
-  if (!line.pod || !hasPane)
+  if (!line.pod || !hasPane) {
     throw new Problem(
       `${targetName(found, line)} has no pane: only a running command pod under tmux does. Try: fleet peek ${targetName(found, line)}`,
     );
+  }
   attachTerminal(council.home, line.pod);
 }
 
@@ -85,10 +88,11 @@ export async function report(target: string, options: ShipOption): Promise<void>
   const reports = (found.line ? [found.line] : visibleLines(found.mission)).flatMap(({ id, summary }) =>
     summary === undefined ? [] : { line: id, report: summary },
   );
-  if (reports.length === 0)
+  if (reports.length === 0) {
     throw new Problem(
       `${targetName(found, found.line)} has made no report. \`fleet status ${found.mission.id}\` shows where it stands.`,
     );
+  }
   const heading = (line: string): string => (reports.length > 1 ? `${paint.bold(line)}\n` : "");
   present(found.line ? reports[0] : reports, () =>
     reports.map(({ line, report }) => `${heading(line)}${safe(report)}`).join("\n\n"),

@@ -9,8 +9,9 @@ import { indent, output, paint, present, safe, table } from "../output.ts";
 
 export async function log(target: string, options: ShipOption & { follow?: boolean; kind?: string }): Promise<void> {
   const kinds: string[] = entrySchema.options.map(({ shape }) => shape.kind.value);
-  if (options.kind && !kinds.includes(options.kind))
+  if (options.kind && !kinds.includes(options.kind)) {
     throw invalid(`No entry has the kind "${options.kind}". The kinds are ${kinds.join(", ")}.`);
+  }
   const council = await Council.convene();
   const { ship, mission, line } = await council.find(target, options);
   const width = mission.lines.reduce((most, { id }) => Math.max(most, id.length), 7);

@@ -37,11 +37,13 @@ export async function run(path: string, options: OpenOptions): Promise<void> {
 export async function add(target: string, path: string, options: ShipOption): Promise<void> {
   const council = await Council.convene();
   const { ship, mission } = await council.find(target, options);
-  if (mission.state !== "open")
+  if (mission.state !== "open") {
     throw new Problem(`Mission ${mission.id} is ${mission.state}. Start another with \`fleet run\`.`);
+  }
   const { lines, after } = await readPlanFile(path, new Set(idsOf(mission.lines)));
-  if (after.length > 0)
+  if (after.length > 0) {
     throw invalid(`${path}: only a new mission can come after other missions. Give each line its own \`after\`.`);
+  }
   await requireHarness(council, lines);
   const plan = await putPlan(council.bus, lines);
   await council.decide({
@@ -63,11 +65,13 @@ export async function add(target: string, path: string, options: ShipOption): Pr
 async function wordsFrom(words: string[], { file }: OpenOptions): Promise<string> {
   const isTyped = words.length > 0 && words.join() !== "-";
   if (isTyped && file) throw invalid("Give the words or --file, not both.");
-  if (words.length === 0 && !file && process.stdin.isTTY)
+  if (words.length === 0 && !file && process.stdin.isTTY) {
     throw invalid('Say what you want, in quotes: fleet ask "Retry failed uploads"');
+  }
   const text = isTyped ? words.join(" ") : await readInput(file ?? "-", LIMITS.briefBytes);
-  if (Buffer.byteLength(text) > LIMITS.briefBytes)
+  if (Buffer.byteLength(text) > LIMITS.briefBytes) {
     throw invalid(`The words are over the limit of ${LIMITS.briefBytes / 1024} KB.`);
+  }
   if (text.includes("\0")) throw invalid("The words have a NUL character, so they are not text.");
   return requireText(text, "The request").trim();
 }

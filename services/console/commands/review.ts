@@ -9,8 +9,9 @@ import { approveHead, rejectHead } from "./decide.ts";
 import { diffOf, renderDiff } from "./inspect.ts";
 
 export async function review({ ship }: ShipOption): Promise<void> {
-  if (!canPrompt())
+  if (!canPrompt()) {
     throw invalid("`fleet review` needs a terminal. In a script, use `fleet diff` and `fleet approve --head`.");
+  }
   const council = await Council.convene();
   const held = (await call(council.bus, "status", { ship, most: 0 })).needsYou.filter(({ kind }) => kind === "approve");
   say(held.length > 0 ? `${count(held.length, "change")} to review.` : "No change is held.");

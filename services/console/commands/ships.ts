@@ -38,8 +38,9 @@ export async function show(name: string | undefined, options: ShipOption): Promi
 }
 
 export async function set(key: string, words: string[], options: ShipOption): Promise<void> {
-  if (!Object.hasOwn(READERS, key))
+  if (!Object.hasOwn(READERS, key)) {
     throw invalid(`There is no setting "${key}". The settings are ${Object.keys(READERS).join(", ")}.`);
+  }
   const council = await Council.convene();
   const current = await requireShip(council, options.ship);
   const ship = await configure(
@@ -67,8 +68,9 @@ export async function amend(base: Settings, typed: Typed): Promise<Settings> {
   });
   const settings = validate(settingsSchema, { ...base, ...Object.fromEntries(changes) });
   if (typeof settings === "string") throw invalid(`The setting ${settings}.`);
-  if (!(await hasBranch(settings.home, settings.trunk)))
+  if (!(await hasBranch(settings.home, settings.trunk))) {
     throw invalid(`${settings.home} has no local branch named ${settings.trunk}.`);
+  }
   return settings;
 }
 
@@ -89,8 +91,9 @@ export function settingsOf({ name: _name, revision: _revision, leases: _leases, 
 
 async function requireShip(council: Council, name: string | undefined): Promise<ShipView> {
   const ship = await council.ship(name);
-  if (!ship)
+  if (!ship) {
     throw invalid("This folder is in no ship. Name one with --ship, or board this one with `fleet ship board`.");
+  }
   return ship;
 }
 

@@ -71,10 +71,11 @@ export async function restore(target: string, options: ShipOption): Promise<void
     cloneOf(council.home, ship.name),
     preservedRefs(mission.id, ...(line ? [line.id] : [])),
   );
-  if (branches.length === 0)
+  if (branches.length === 0) {
     throw new Problem(
       `${targetName(found, line)} has no preserved work. Work is preserved when a line ends with something that ${ship.trunk} lacks.`,
     );
+  }
   present({ branches }, `In ${ship.home}:\n${indent(branches.join("\n"))}`);
 }
 

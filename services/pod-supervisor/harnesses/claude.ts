@@ -57,11 +57,12 @@ async function probe(): Promise<{ ready: boolean; text: string }> {
       text: `Claude Code is not installed: there is no \`${PROGRAM}\`. Install it with \`npm install -g @anthropic-ai/claude-code\`, or name it in FLEET_CLAUDE. ${RESTART_HINT}`,
     };
   }
-  if (failed)
+  if (failed) {
     return {
       ready: false,
       text: `Claude Code is not logged in. Run \`claude auth login\`, or set ANTHROPIC_API_KEY. ${RESTART_HINT}`,
     };
+  }
   return { ready: true, text: "Claude Code is installed and logged in." };
 }
 
@@ -105,8 +106,9 @@ function start(launch: Launch): Session {
           isAccepted = true;
           await onAccepted(session);
         } else if (heard?.type === "assistant") {
-          for (const { text, name, input = {} } of heard.message.content)
+          for (const { text, name, input = {} } of heard.message.content) {
             if (text || name) launch.onActivity(text ?? `· ${clip(describe(name ?? "", input), 400)}`);
+          }
         } else if (heard?.type === "control_request") void answerPermission(heard);
         else if (heard?.type === "result" && (isAccepted || heard.is_error)) return endOf(heard);
       }

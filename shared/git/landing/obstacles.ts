@@ -40,8 +40,9 @@ export async function checkoutObstacle(
     git(path, ["update-index", "-q", "--ignore-submodules", "--unmerged", "--refresh"], { ...index, allow: [1] }),
   ]);
   const strays = untrackedInTheWay(path, changes);
-  if (strays.length > 0)
+  if (strays.length > 0) {
     return `It would overwrite ${some(strays)} in ${path}, which git does not track. Move that aside, and the change lands by itself.`;
+  }
 
   const refusal = await git(path, ["read-tree", "-n", "-m", "-u", move.old, move.new], index).then(
     () => undefined,

@@ -32,8 +32,9 @@ export function missionView(fleet: Fleet, ship: Ship, mission: Mission, most = N
   const view = (line: Line): LineView => lineView(fleet, ship, mission, line);
   const planning = mission.lines.get(PLANNING_LINE);
   const byState = new Map<LineState, Line[]>(STATES.map((state) => [state, []]));
-  for (const line of mission.lines.values())
+  for (const line of mission.lines.values()) {
     if (line !== planning) byState.get(stateOf(fleet, ship, mission, line))?.push(line);
+  }
 
   const shown =
     mission.lines.size > most
@@ -75,8 +76,9 @@ function lineView(fleet: Fleet, ship: Ship, mission: Mission, line: Line): LineV
 }
 
 function stateOf(fleet: Fleet, ship: Ship, mission: Mission, line: Line): LineState {
-  if (line.phase === "waiting")
+  if (line.phase === "waiting") {
     return line.blockers > 0 || hindranceOf(fleet, ship, mission, line) ? "pending" : "ready";
+  }
   if (line.phase === "running" && openQuestions(line.unit).length > 0) return "blocked";
   return isHeld(ship, line) ? "held" : line.phase;
 }

@@ -54,8 +54,9 @@ function* shipNeeds(ship: Ship): Generator<Need> {
     yield { kind: "check", about: {}, text, choices: [`${set} "COMMAND"`, `${set} none`] };
   }
   for (const unit of ship.finished) {
-    if (unit.kept)
+    if (unit.kept) {
       yield { kind: "kept", id: `kept:${unit.id}`, about: unit, text: unit.kept, choices: ["fleet log @"] };
+    }
   }
 }
 
