@@ -67,7 +67,7 @@ async function merge(
   if ("baseIsGone" in merged) {
     return {
       cause: "conflict",
-      text: `${settings.trunk} was rewritten, and no longer has the commit that this began from.`,
+      text: `It no longer forks from ${settings.trunk} where it began: one of the two was rewritten or merged.`,
     };
   }
   if ("conflicts" in merged) {

@@ -41,7 +41,7 @@ export async function watchCommand(pod: Pod): Promise<void> {
     await pod.report(summary).catch((error: unknown) =>
       pod.record({
         kind: "failed",
-        text: `Its work could not be committed.${line.brief ? "" : MESSAGE_HINT} ${messageOf(error)}`,
+        text: `Its work could not be committed.${!line.brief && messageOf(error).startsWith("git commit") ? MESSAGE_HINT : ""} ${messageOf(error)}`,
       }),
     );
   }

@@ -1,7 +1,8 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Refusal } from "../../shared/bus/journal.ts";
-import { commitWork, type PodTree } from "../../shared/git/work.ts";
+import type { PodTree } from "../../shared/git/pod-tree.ts";
+import { commitWork } from "../../shared/git/work.ts";
 import { gitFolderOf } from "../../shared/git/worktree.ts";
 import type { Draft, EntryOf, Without } from "../../shared/model/entries.ts";
 import { nameOf, type UnitName } from "../../shared/model/names.ts";

@@ -12,7 +12,7 @@ import type { Pod } from "./pod.ts";
  */
 export async function rebase(pod: Pod, turn: Turn, onto: string): Promise<void> {
   const { service, ship, unit, files } = pod;
-  const { paths, conflicts } = await moveWork(pod.tree, onto, turn.id.slice(0, 8));
+  const { ref, paths, conflicts } = await moveWork(pod.tree, onto, turn.id.slice(0, 8));
   const variables = worktreeVariables(service.home, ship.name, files.folder, unit.workspace?.port ?? 0);
   const site = { cwd: files.worktree, variables, log: files.output, abort: service.stop };
   const failure = await makeRunnable(ship.settings, site, { holdsWork: true });
@@ -20,7 +20,11 @@ export async function rebase(pod: Pod, turn: Turn, onto: string): Promise<void> 
 
   const news = [
     `The work now lies, uncommitted, on top of ${ship.settings.trunk} at ${short(onto)}.`,
-    ...(conflicts.length > 0 ? [`Conflict markers are in ${some(conflicts, 50)}.`] : []),
+    ...(conflicts.length > 0
+      ? [
+          `These conflict: ${some(conflicts, 50)}. Text files have markers. For a binary, deleted or displaced file, your side is in \`git show ${ref}:PATH\`.`,
+        ]
+      : []),
     ...(failure ? [`${failure}, so it must be run again.`] : []),
   ];
   await pod.record({ kind: "rebased", base: onto, text: news.join(" ") });

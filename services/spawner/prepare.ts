@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { syncClone } from "../../shared/git/clone.ts";
 import { addWorktree, removeWorktree } from "../../shared/git/worktree.ts";
 import { nameOf } from "../../shared/model/names.ts";
@@ -73,7 +74,10 @@ async function makeWorktree(
   const needs = line.kind === "plan" ? { ...settings, setup: null, copy: [] } : settings;
   const failure = await makeRunnable(needs, { cwd: worktree, variables, log: files.output, abort });
   if (failure) return { base, failure: withLog(`${failure}.`, readEnd(files.output).toString()) };
-  if (needs.setup || needs.copy.length > 0) await recordNotWork(home, posting, needs);
+  // Attributes can make a file that was committed before them differ as soon as it is checked out.
+  if (needs.setup || needs.copy.length > 0 || existsSync(join(worktree, ".gitattributes"))) {
+    await recordNotWork(home, posting, needs);
+  }
   // Setup's output matters only when it fails. From here the log is the pod's own.
   writeFileSync(files.output, "");
   return { base };

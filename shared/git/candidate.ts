@@ -1,5 +1,7 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import type { Change } from "../model/state.ts";
-import { differences, fields, git, isAncestor, rows, runGit } from "./git.ts";
+import { differences, fields, type GitResult, git, rows, runGit } from "./git.ts";
 import { withTrailer } from "./work.ts";
 
 /** Trunk with one change merged in, built without a worktree. */
@@ -19,10 +21,12 @@ export async function buildCandidate(
   line: string,
   title: string,
 ): Promise<Merge> {
-  // Merging onto a trunk that was rewritten would bring back the commits that the user took out.
-  if (!(await isAncestor(clone, base, trunk))) return { baseIsGone: true };
+  // Git merges from the commit that both sides share, and the Council reviewed from `base`. Were they to differ, commits that
+  // the user took off trunk would come back, or a merge inside the change could undo the user's work unseen.
+  const shared = await git(clone, ["merge-base", "--all", trunk, head], { allow: [1] });
+  if (shared !== base && shared !== head) return { baseIsGone: true };
   const [merge, commits] = await Promise.all([
-    runGit(clone, ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", trunk, head], { allow: [1] }),
+    mergeTrees(clone, trunk, head, trunk !== base),
     git(clone, [
       "log",
       "--no-show-signature",
@@ -40,6 +44,23 @@ export async function buildCandidate(
   const signs = (await git(clone, ["config", "--type=bool", "commit.gpgSign"], { allow: [1] })) === "true";
   const commit = await git(clone, ["commit-tree", ...(signs ? ["-S"] : []), "-p", trunk, "-p", head, tree], { input });
   return { commit, tree, paths };
+}
+
+/** Attributes such as `merge=union` are read from a work tree, so a real merge gets one that holds trunk's and nothing else. */
+async function mergeTrees(clone: string, trunk: string, head: string, isReal: boolean): Promise<GitResult> {
+  const args = ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", trunk, head];
+  if (!isReal) return runGit(clone, args, { allow: [1] });
+  const folder = mkdtempSync(join(clone, "attributes-"));
+  try {
+    const paths = fields(await git(clone, ["ls-tree", "-r", "-z", "--name-only", trunk]));
+    for (const path of paths.filter((each) => basename(each) === ".gitattributes" && !each.split("/").includes(".."))) {
+      mkdirSync(dirname(join(folder, path)), { recursive: true });
+      writeFileSync(join(folder, path), await git(clone, ["cat-file", "blob", `${trunk}:${path}`]));
+    }
+    return await runGit(folder, args, { allow: [1], env: { GIT_DIR: clone, GIT_WORK_TREE: folder } });
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
 }
 
 /** Every path that some commit of the change adds, even if a later one removes it. */

@@ -1,8 +1,10 @@
-import { appendFileSync, existsSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Settings } from "../model/settings.ts";
+import { readText, writeWhole } from "../system/files.ts";
 import { fetchFrom, git, resolve, rows } from "./git.ts";
-import { followSettings, type Habits, INCLUDE_HABITS, readHabits } from "./habits.ts";
+import { followSettings, type Habits, includeHabits, readHabits } from "./habits.ts";
+import { copyFromPartial } from "./partial.ts";
 import { readTrunk, requireRepository } from "./repository.ts";
 
 // The fleet's own bare clone of a ship. It holds the objects that worktrees borrow, the changes that were
@@ -30,15 +32,21 @@ export async function syncClone(clone: string, { home, trunk }: Settings): Promi
   if (mirrored === false) await createClone(clone, home, trunk);
   followSettings(clone, habits);
 
-  const wanted = [
-    ...(commit === mirrored ? [] : [commit]),
-    ...habits.tags.map((tag) => tag.slice(0, tag.indexOf(" "))),
-  ];
-  const found =
-    wanted.length > 0 ? await git(clone, ["cat-file", "--batch-check"], { input: `${wanted.join("\n")}\n` }) : "";
-  const missing = rows(found).flatMap((row) => /^(\w+) missing$/.exec(row)?.[1] ?? []);
-  if (missing.length > 0) await fetchFrom(clone, home, missing, "--update-shallow");
-  if (commit !== mirrored) await mirrorTrunk(clone, commit);
+  // The mirror and this list are written only after a fetch. That an object exists says nothing: a fetch may have broken off.
+  const tagList = join(clone, "home.tags");
+  const known = new Set(rows(readText(tagList) ?? ""));
+  const tags = habits.tags.filter((tag) => !known.has(tag)).map((tag) => tag.slice(0, tag.indexOf(" ")));
+  if (commit !== mirrored || tags.length > 0) {
+    if (habits.promisor) {
+      await copyFromPartial(clone, home, habits.promisor, commit, [
+        commit,
+        ...tags,
+        ...(await sharedTip(home, mirrored)),
+      ]);
+    } else await fetchFrom(clone, home, [commit, ...tags], "--update-shallow");
+    await mirrorTrunk(clone, commit);
+    writeWhole(tagList, habits.tags.join("\n"));
+  }
   return { clone, trunk, commit, habits };
 }
 
@@ -52,13 +60,17 @@ export async function mirrorTrunk(clone: string, commit: string): Promise<void> 
   await git(clone, ["update-ref", TRUNK_MIRROR, commit]);
 }
 
+async function sharedTip(home: string, mirrored: string | false | undefined): Promise<string[]> {
+  return mirrored && (await resolve(home, `${mirrored}^{commit}`)) ? [`^${mirrored}`] : [];
+}
+
 async function createClone(clone: string, home: string, trunk: string): Promise<void> {
   const draft = mkdtempSync(`${clone}.`);
   try {
     const flags = ["--quiet", "--bare", "--single-branch", "--dissociate", "--template=", "--origin=origin"];
     await git(draft, ["-c", "protocol.file.allow=always", "clone", ...flags, `--branch=${trunk}`, "--", home, "."]);
     await git(draft, ["config", "--remove-section", "remote.origin"]);
-    appendFileSync(join(draft, "config"), INCLUDE_HABITS);
+    includeHabits(draft);
     renameSync(draft, clone);
   } catch (error) {
     rmSync(draft, { recursive: true, force: true });

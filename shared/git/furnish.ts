@@ -70,12 +70,15 @@ async function addSubmodules(worktree: string, home: string, options: Furnishing
   }
 }
 
-/** The submodules whose tracked files have been edited. No commit of the outer repository can carry that. */
+/** The submodules whose files have been edited. No commit of the outer repository can carry that. */
 export async function editedSubmodules(worktree: string): Promise<string[]> {
   const edited: string[] = [];
   for (const { path } of await declaredSubmodules(worktree)) {
     const folder = join(worktree, path);
-    if (existsSync(join(folder, ".git")) && (await git(folder, ["status", "--porcelain", "--untracked-files=no"]))) {
+    if (
+      existsSync(join(folder, ".git")) &&
+      (await git(folder, ["status", "--porcelain", "--untracked-files=normal"]))
+    ) {
       edited.push(path);
     }
   }

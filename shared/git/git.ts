@@ -17,12 +17,11 @@ export interface GitResult {
   status: number;
 }
 
-export class GitError extends Error {}
-
 /** Users' settings reach every call. These keep them from starting daemons, prompting or refusing local paths. */
 const SETTINGS = {
   "core.fsmonitor": "false",
   "core.filesRefLockTimeout": "2000",
+  "core.safecrlf": "false",
   "gc.auto": "0",
   "maintenance.auto": "false",
   "protocol.version": "2",
@@ -68,8 +67,12 @@ export async function runGit(folder: string, args: string[], options: GitOptions
   });
   const { exitCode: status = -1, stdout, stderr } = result;
   if (status === 0 || options.allow?.includes(status)) return { output: stdout, status };
-  const cause = [stdout, stderr].filter(Boolean).join("\n").slice(-8000) || result.originalMessage || result.signal;
-  throw new GitError(`git ${args.find((word) => /^[a-z-]+$/.test(word) && word !== "-c")} failed: ${cause}`);
+  const cause =
+    [stdout, stderr].filter(Boolean).join("\n").slice(-8000) ||
+    result.originalMessage ||
+    result.signal ||
+    `status ${status}`;
+  throw new Error(`git ${args.find((word) => /^[a-z-]+$/.test(word) && word !== "-c")} failed: ${cause}`);
 }
 
 export async function git(folder: string, args: string[], options?: GitOptions): Promise<string> {
@@ -136,7 +139,11 @@ export async function differences(
   [command = "", ...args]: string[],
   options?: GitOptions,
 ): Promise<Difference[]> {
-  const output = await git(folder, [command, "-r", "-z", "--raw", "--no-abbrev", "--no-renames", ...args], options);
+  const output = await git(
+    folder,
+    [command, "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none", ...args],
+    options,
+  );
   return [...output.matchAll(/:(\d+) (\d+) (\w+) (\w+) (\w+)\0([^\0]+)\0/g)].map(
     ([, oldMode, newMode, oldId, newId, status = "", path = ""]) => ({
       path,

@@ -4,9 +4,9 @@ import { freeName, slug } from "../model/names.ts";
 import { ifPresent } from "../system/files.ts";
 import { TRUNK_MIRROR } from "./clone.ts";
 import { SUBMODULE_START } from "./furnish.ts";
-import { fetchFrom, fields, git, resolve, rows } from "./git.ts";
+import { fetchFrom, fields, type GitOptions, git, resolve, rows } from "./git.ts";
+import type { PodTree } from "./pod-tree.ts";
 import { ALL_IS_WORK, keepsake, type NotWork, stageWork, withSpareIndex } from "./staging.ts";
-import type { PodTree } from "./work.ts";
 import { gitFolderOf } from "./worktree.ts";
 
 /** Commits to keep, by the last part of the ref that each will get. */
@@ -88,6 +88,7 @@ async function bringOver(clone: string, folder: string, commits: string[]): Prom
 /** Commits a repository's files and index as they stand, and lists the repositories inside it. */
 function snapshot(folder: string, gitFolder: string, notWork: NotWork): Promise<{ finds: Finds; inner: string[] }> {
   return withSpareIndex(gitFolder, async (options) => {
+    await unhide(folder, notWork, options);
     const [head, stagedTree] = await Promise.all([
       resolve(folder, "HEAD"),
       git(folder, ["write-tree"], { ...options, allow: [128] }), // An index in conflict has no tree; its files show both sides.
@@ -116,6 +117,18 @@ function snapshot(folder: string, gitFolder: string, notWork: NotWork): Promise<
       inner: [...nested, ...links.filter((path) => ifPresent(() => readdirSync(join(folder, path)).length))],
     };
   });
+}
+
+/** Clears the flags that hide a file's edits from git, and takes out any copied file that the pod staged. */
+async function unhide(folder: string, { copied }: NotWork, options: GitOptions): Promise<void> {
+  const listed = fields(await git(folder, ["ls-files", "-z", "-v"], options));
+  const hidden = listed.filter((entry) => /^[a-zS]/.test(entry)).map((entry) => entry.slice(2));
+  const steps = { "--no-assume-unchanged": hidden, "--no-skip-worktree": hidden, "--force-remove": copied };
+  for (const [flag, paths] of Object.entries(steps)) {
+    if (paths.length > 0) {
+      await git(folder, ["update-index", flag, "-z", "--stdin"], { ...options, input: `${paths.join("\0")}\0` });
+    }
+  }
 }
 
 /** Of the named commits and the others, the fewest that hold all that the `given` ones lack. */

@@ -1,11 +1,11 @@
-import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { execa } from "execa";
 import { readText } from "../system/files.ts";
 import type { Source } from "./clone.ts";
-import { type GitOptions, git } from "./git.ts";
-import { followHooks, followSettings, INCLUDE_HABITS } from "./habits.ts";
+import { differences, type GitOptions, git, resolve } from "./git.ts";
+import { followHooks, followSettings, includeHabits } from "./habits.ts";
 
 // A worktree here is a small repository of its own that borrows the clone's objects. Git's linked worktrees share
 // one stash, one config and one set of refs, through which parallel pods would swap edits and identities.
@@ -22,34 +22,35 @@ export async function addWorktree(
   branch: string | undefined,
   options: GitOptions,
 ): Promise<void> {
-  const gitFolder = gitFolderOf(worktree);
-  mkdirSync(worktree, { recursive: true });
-  await git(
-    worktree,
-    ["init", "--quiet", "--template=", `--object-format=${commit.length === 64 ? "sha256" : "sha1"}`],
-    options,
-  );
-  writeFileSync(join(gitFolder, "objects", "info", "alternates"), `${join(source.clone, "objects")}\n`);
-  appendFileSync(join(gitFolder, "config"), INCLUDE_HABITS);
-  followHooks(gitFolder, source.habits);
-  follow(gitFolder, source);
-  await git(
-    worktree,
-    ["checkout", "--quiet", "--force", ...(branch ? ["--no-track", "-B", branch] : ["--detach"]), commit],
-    options,
-  );
+  await createRepository(source, worktree, options);
+  await checkOut(source, worktree, commit, branch, options);
 }
 
-/** Makes a worktree that holds nobody's work an exact checkout of `commit`. */
-export async function resetWorktree(
+/**
+ * Makes the files of an earlier checkout an exact checkout of `commit`, rewriting only those that differ. Of its repository
+ * nothing is trusted but `index`, a copy that was taken before anything ran there.
+ */
+export async function reuseWorktree(
   source: Source,
   worktree: string,
+  index: string,
   commit: string,
   options: GitOptions,
 ): Promise<void> {
-  follow(gitFolderOf(worktree), source);
-  await git(worktree, ["checkout", "--quiet", "--force", "--detach", commit], options);
+  await removeWorktree(gitFolderOf(worktree));
+  await createRepository(source, worktree, options);
+  renameSync(index, join(gitFolderOf(worktree), "index"));
   await git(worktree, ["clean", "-ffdxq"], options);
+  await checkOut(source, worktree, commit, undefined, options);
+}
+
+/** Whether a file that two commits share is also the same on disk in both, and no submodule is involved. */
+export async function checkOutAlike(clone: string, one: string, other: string): Promise<boolean> {
+  const [attributes, modules] = await Promise.all([
+    differences(clone, ["diff-tree", one, other, "--", "*.gitattributes", ".gitmodules"]),
+    resolve(clone, `${other}:.gitmodules`),
+  ]);
+  return attributes.length === 0 && !modules;
 }
 
 /** Destroys a worktree, whatever state it is in. Preserve first. */
@@ -64,10 +65,38 @@ export function trunkRefs(trunk: string): string[] {
   return [`refs/heads/${trunk}`, `refs/remotes/origin/${trunk}`];
 }
 
-function follow(gitFolder: string, { clone, trunk, commit, habits }: Source): void {
+async function createRepository(
+  { clone, trunk, commit, habits }: Source,
+  worktree: string,
+  options: GitOptions,
+): Promise<void> {
+  const gitFolder = gitFolderOf(worktree);
+  mkdirSync(worktree, { recursive: true });
+  await git(
+    worktree,
+    ["init", "--quiet", "--template=", `--object-format=${commit.length === 64 ? "sha256" : "sha1"}`],
+    options,
+  );
+  writeFileSync(join(gitFolder, "objects", "info", "alternates"), `${join(clone, "objects")}\n`);
+  includeHabits(gitFolder);
   followSettings(gitFolder, habits);
   const refs = [...trunkRefs(trunk).map((ref) => `${commit} ${ref}`), ...habits.tags];
   writeFileSync(join(gitFolder, "packed-refs"), `${refs.join("\n")}\n`);
   const shallow = readText(join(clone, "shallow"));
   if (shallow) writeFileSync(join(gitFolder, "shallow"), shallow);
+}
+
+async function checkOut(
+  { habits }: Source,
+  worktree: string,
+  commit: string,
+  branch: string | undefined,
+  options: GitOptions,
+): Promise<void> {
+  await git(
+    worktree,
+    ["checkout", "--quiet", "--force", ...(branch ? ["--no-track", "-B", branch] : ["--detach"]), commit],
+    options,
+  );
+  followHooks(worktree, habits);
 }

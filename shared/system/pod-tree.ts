@@ -1,7 +1,8 @@
 import { editedSubmodules } from "../git/furnish.ts";
+import type { PodTree } from "../git/pod-tree.ts";
 import { filesToCopy } from "../git/repository.ts";
 import { ALL_IS_WORK, type NotWork } from "../git/staging.ts";
-import { leftoversIn, type PodTree } from "../git/work.ts";
+import { leftoversIn } from "../git/work.ts";
 import { preservedRefs } from "../model/names.ts";
 import type { Settings } from "../model/settings.ts";
 import type { Posting } from "../model/state.ts";

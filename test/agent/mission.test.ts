@@ -127,7 +127,7 @@ test("a conflict comes back as a turn, with the markers in place, and none of th
   // The approval was for the old head.
   await fleet.wait(3, "notes");
   const { said, results } = model.lastOf("work");
-  expect(said).toContain("Conflict markers are in notes.txt");
+  expect(said).toContain("These conflict: notes.txt");
   expect(results.at(-4)).toEqual({
     failed: true,
     text: expect.stringContaining("Conflict markers remain in notes.txt"),

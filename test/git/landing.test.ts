@@ -62,6 +62,12 @@ test.each([
     "echo secret > gone/.env",
     "overwrite gone/.env",
   ],
+  [
+    "an ignored file whose name is not UTF-8",
+    `f=$(printf 'caf\\351'); echo new > $f; git add $f`,
+    `f=$(printf 'caf\\351'); echo $f >> .git/info/exclude; echo mine > $f`,
+    "overwrite caf",
+  ],
   ["a merge", "echo new > a.txt", "git rev-parse HEAD > .git/MERGE_HEAD", "merge is half done"],
   [
     "a rebase",

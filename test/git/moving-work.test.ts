@@ -36,7 +36,7 @@ test("work that is moved onto a newer trunk keeps trunk's submodule, and moving 
   user.sh('git -C lib pull -q origin main; git commit -qam "Bump lib"');
   const { commit: trunk } = await syncClone(clone, settings);
   for (const _time of [1, 2]) {
-    expect(await moveWork(pod, trunk, "turn")).toEqual({ paths: ["mine.txt"], conflicts: [] });
+    expect(await moveWork(pod, trunk, "turn")).toMatchObject({ paths: ["mine.txt"], conflicts: [] });
   }
   await furnish(worktree, settings, { holdsWork: true });
 

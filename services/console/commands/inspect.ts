@@ -1,5 +1,5 @@
 import { getBlob } from "../../../shared/bus/blobs.ts";
-import { showChange } from "../../../shared/git/work.ts";
+import { printPatch, showChange } from "../../../shared/git/show.ts";
 import type { Progress } from "../../../shared/model/calls.ts";
 import { plainLog } from "../../../shared/model/text.ts";
 import type { LineView } from "../../../shared/model/views/types.ts";
@@ -9,7 +9,7 @@ import { Problem } from "../../../shared/system/problem.ts";
 import { attachTerminal, sessionOf, tmux } from "../../../shared/system/tmux.ts";
 import { unitFiles } from "../../../shared/system/unit-files.ts";
 import { Council, lineFields, type ShipOption, targetName } from "../council.ts";
-import { paint, present, safe } from "../output.ts";
+import { output, paint, present, safe } from "../output.ts";
 import { visibleLines } from "../render.ts";
 
 export async function diff(target: string, options: ShipOption & { stat?: boolean }): Promise<void> {
@@ -22,6 +22,10 @@ export async function diff(target: string, options: ShipOption & { stat?: boolea
     );
   }
 
+  if (!process.stdout.isTTY && !output.json && !options.stat) {
+    for (const { base = "", head = "" } of lines) await printPatch(cloneOf(council.home, found.ship.name), base, head);
+    return;
+  }
   const changes: { line: string; base?: string; head?: string; diff: string }[] = [];
   for (const line of lines) {
     changes.push({
@@ -47,9 +51,7 @@ export function diffOf(
   return showChange(cloneOf(home, ship.name), base, head, flags);
 }
 
-/** Into a pipe a diff goes as it is, so that it can be applied. */
 export function renderDiff(text: string): string {
-  if (!process.stdout.isTTY) return text;
   const colours: Record<string, (row: string) => string> = {
     "+": paint.green,
     "-": paint.red,

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, readdirSync, type Stats } from "node:fs";
 import { join, relative } from "node:path";
 import { some } from "../../model/text.ts";
 import { ancestorsOf, ifPresent, readText } from "../../system/files.ts";
-import { type Difference, differences, type GitOptions, git } from "../git.ts";
+import { type Difference, differences, fields, type GitOptions, git } from "../git.ts";
 import type { Intent, Move } from "./intent.ts";
 
 const HALF_DONE = {
@@ -39,7 +39,7 @@ export async function checkoutObstacle(
     differences(path, ["diff-tree", move.old, move.new]),
     git(path, ["update-index", "-q", "--ignore-submodules", "--unmerged", "--refresh"], { ...index, allow: [1] }),
   ]);
-  const strays = untrackedInTheWay(path, changes);
+  const strays = [...untrackedInTheWay(path, changes), ...(await undecodableInTheWay(path, changes, index))];
   if (strays.length > 0) {
     return `It would overwrite ${some(strays)} in ${path}, which git does not track. Move that aside, and the change lands by itself.`;
   }
@@ -76,4 +76,12 @@ function untrackedInTheWay(checkout: string, changes: Difference[]): string[] {
     ...(after.startsWith("160000") ? [] : within(path)),
   ]);
   return [...new Set(atRisk)].filter(isStray);
+}
+
+/** A name that is not UTF-8 cannot be looked up from here, but git lists it with the same damage. */
+async function undecodableInTheWay(checkout: string, changes: Difference[], index: GitOptions): Promise<string[]> {
+  const added = changes.filter(({ status, path }) => status === "A" && path.includes("\ufffd")).map(({ path }) => path);
+  if (added.length === 0) return [];
+  const untracked = new Set(fields(await git(checkout, ["ls-files", "-z", "--others"], index)));
+  return added.filter((path) => untracked.has(path));
 }
