@@ -35,7 +35,7 @@ await withRig(500, (rig) => {
   );
   report(
     "fleet status, no mission",
-    againstNode(rig, 31, () => fleet("status")),
+    againstNode(rig, 101, () => fleet("status")),
     "node -e 0",
     2.5,
   );
@@ -55,7 +55,7 @@ await withRig(500, (rig) => {
   );
   report(
     "fleet status, 50 pods running",
-    againstNode(rig, 31, () => fleet("status")),
+    againstNode(rig, 101, () => fleet("status")),
     "node -e 0",
     2.5,
   );
@@ -74,7 +74,7 @@ await withRig(500, (rig) => {
   );
   report(
     "fleet status, 50 pods and 10,000 lines",
-    againstNode(rig, 15, () => fleet("status")),
+    againstNode(rig, 51, () => fleet("status")),
     "node -e 0",
   );
 });

@@ -64,7 +64,7 @@ export class CheckSlot {
     this.#last = undefined;
     const afresh = (): Promise<void> =>
       removeWorktree(cwd).then(() => addWorktree(source, cwd, commit, undefined, options));
-    const isAlike = last?.settings === settings && (await checkOutAlike(source.clone, last.commit, commit));
+    const isAlike = last?.settings === settings && (await checkOutAlike(source.clone, cwd, last.commit, commit));
     await (isAlike ? reuseWorktree(source, cwd, index, commit, options).catch(afresh) : afresh());
     copyIndex(join(gitFolderOf(cwd), "index"), index);
     this.#last = { commit, settings };

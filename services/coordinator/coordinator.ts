@@ -43,7 +43,8 @@ export function workQueue(service: Service, term: Term<"coordinator">): void {
     const job: Job = { ship, line, change: line.change, settings: ship.settings, revision: ship.revision, clone };
     let obstacle: string | undefined;
     try {
-      obstacle = await advance(job);
+      if (grantOf(line) && !putAside.hasWaited(job.change)) lander.standBy();
+      obstacle = await advance(job).finally(() => lander.standDown());
       if (obstacle) putAside.afterObstacle(job.change);
     } catch (error) {
       term.ended.throwIfAborted();

@@ -3,7 +3,7 @@ import type { Candidate } from "../../shared/git/candidate.ts";
 import { mirrorTrunk, syncClone } from "../../shared/git/clone.ts";
 import { advanceFence, FENCE } from "../../shared/git/fence.ts";
 import { fetchFrom, isAncestor } from "../../shared/git/git.ts";
-import { attemptMove, rehearseMove } from "../../shared/git/landing/attempt.ts";
+import { type Mover, rehearseMove, startMover } from "../../shared/git/landing/attempt.ts";
 import type { Move } from "../../shared/git/landing/intent.ts";
 import { recoverAll } from "../../shared/git/landing/recover.ts";
 import { commonFolderOf, readTrunk } from "../../shared/git/repository.ts";
@@ -25,6 +25,7 @@ export class Lander {
   readonly #service: Service;
   readonly #term: Term<"coordinator">;
   #ground?: Ground;
+  #mover?: Mover;
 
   constructor(service: Service, term: Term<"coordinator">) {
     this.#service = service;
@@ -47,6 +48,16 @@ export class Lander {
     return this.#ground;
   }
 
+  /** Gets ready for a landing that is likely to come. `standDown` must follow. */
+  standBy(): void {
+    if (this.#ground) this.#mover ??= startMover(this.#ground.commonFolder, this.#term.lease.generation);
+  }
+
+  standDown(): void {
+    this.#mover?.dismiss();
+    this.#mover = undefined;
+  }
+
   /** Returns what is in the way, if anything is. A change that has waited before looks first, and writes nothing. */
   async land(
     job: Job,
@@ -66,7 +77,8 @@ export class Lander {
     const text = `Landing it: ${settings.trunk} moves from ${short(old)} to ${short(commit)}.`;
     const refusal = await this.#term.append({ kind: "landing", ...about(job), old, new: commit, tree, grant, text });
     if (refusal) return undefined;
-    const result = await attemptMove(move, commonFolder, generation);
+    const mover = this.#mover?.commonFolder === commonFolder ? this.#mover : startMover(commonFolder, generation);
+    const result = await mover.move(move);
     if ("moved" in result) return mirrorTrunk(clone, commit).then(() => this.#landed(job, commit));
 
     this.#service.log.warn({ ship: ship.name, ...about(job), ...result }, "trunk did not move");

@@ -11,7 +11,7 @@ import { readTrunk, requireRepository } from "./repository.ts";
 // delivered, and preserved work. Only the fleet runs git in it, and never collects its garbage.
 
 /** Where the user's trunk was when the fleet last looked. */
-export const TRUNK_MIRROR = "refs/fleet/trunk";
+const TRUNK_MIRROR = "refs/fleet/trunk";
 
 /** The user's repository as it is now. The clone has every object that this names. */
 export interface Source {
@@ -24,12 +24,9 @@ export interface Source {
 /** Brings the clone up to date with the user's trunk, tags and settings, making it first if need be. */
 export async function syncClone(clone: string, { home, trunk }: Settings): Promise<Source> {
   requireRepository(home);
-  const [commit, habits, mirrored] = await Promise.all([
-    readTrunk(home, trunk),
-    readHabits(home),
-    existsSync(clone) && resolve(clone, TRUNK_MIRROR),
-  ]);
-  if (mirrored === false) await createClone(clone, home, trunk);
+  const [commit, habits] = await Promise.all([readTrunk(home, trunk), readHabits(home)]);
+  if (!existsSync(clone)) await createClone(clone, home, trunk);
+  const mirrored = mirroredTrunk(clone);
   followSettings(clone, habits);
 
   // The mirror and this list are written only after a fetch. That an object exists says nothing: a fetch may have broken off.
@@ -52,15 +49,20 @@ export async function syncClone(clone: string, { home, trunk }: Settings): Promi
 
 /** Whether a repository has the commit where the clone last saw trunk. */
 export async function hasTrunkOf(repository: string, clone: string): Promise<boolean> {
-  const last = existsSync(clone) ? await resolve(clone, TRUNK_MIRROR) : undefined;
+  const last = mirroredTrunk(clone);
   return last !== undefined && (await resolve(repository, `${last}^{commit}`)) !== undefined;
+}
+
+/** Read without starting git: nothing packs the clone's refs, and not finding it only costs a fetch. */
+export function mirroredTrunk(clone: string): string | undefined {
+  return readText(join(clone, TRUNK_MIRROR))?.trim();
 }
 
 export async function mirrorTrunk(clone: string, commit: string): Promise<void> {
   await git(clone, ["update-ref", TRUNK_MIRROR, commit]);
 }
 
-async function sharedTip(home: string, mirrored: string | false | undefined): Promise<string[]> {
+async function sharedTip(home: string, mirrored: string | undefined): Promise<string[]> {
   return mirrored && (await resolve(home, `${mirrored}^{commit}`)) ? [`^${mirrored}`] : [];
 }
 

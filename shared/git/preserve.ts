@@ -2,15 +2,13 @@ import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { freeName, slug } from "../model/names.ts";
 import { ifPresent } from "../system/files.ts";
-import { TRUNK_MIRROR } from "./clone.ts";
+import { mirroredTrunk } from "./clone.ts";
 import { SUBMODULE_START } from "./furnish.ts";
-import { fetchFrom, fields, type GitOptions, git, resolve, rows } from "./git.ts";
+import { fetchFrom, git, resolve, rows } from "./git.ts";
 import type { PodTree } from "./pod-tree.ts";
-import { ALL_IS_WORK, keepsake, type NotWork, stageWork, withSpareIndex } from "./staging.ts";
+import { type Finds, snapshot } from "./snapshot.ts";
+import { ALL_IS_WORK, type NotWork } from "./staging.ts";
 import { gitFolderOf } from "./worktree.ts";
-
-/** Commits to keep, by the last part of the ref that each will get. */
-type Finds = Map<string, string>;
 
 /**
  * Saves under the pod's preserved refs whatever trunk lacks: commits, detached commits, stashes, staged and
@@ -20,7 +18,7 @@ type Finds = Map<string, string>;
 export async function preserve(pod: PodTree): Promise<number> {
   const { clone, worktree } = pod;
   if (!existsSync(clone) && !existsSync(worktree)) return 0;
-  const known = [pod.base, await git(clone, ["rev-parse", TRUNK_MIRROR])];
+  const known = [pod.base, mirroredTrunk(clone) ?? pod.base];
   const finds = existsSync(worktree) ? await findInWorktree(pod, known) : await findDelivered(pod, known);
   const updates = [...finds].map(([name, commit]) => `update ${pod.preserved}/${name} ${commit}\n`);
   await git(clone, ["-c", "core.fsync=reference", "update-ref", "--stdin"], {
@@ -67,11 +65,17 @@ async function findIn(
 ): Promise<{ found: Finds; inner: string[] }> {
   // Tags that came with it are no work. A commit that the pod tagged is in its reflog.
   const tags = given.length > 0 ? ["--exclude=refs/tags/*"] : [];
-  const [{ finds, inner }, stashes, commits] = await Promise.all([
+  const [{ finds, inner }, commits] = await Promise.all([
     snapshot(folder, gitFolder, notWork),
-    git(folder, ["rev-list", "--walk-reflogs", "--ignore-missing", "refs/stash", "--"]).then(rows),
     git(folder, ["rev-list", ...tags, "--all", "--reflog", "--not", ...given]).then(rows),
   ]);
+  if (finds.size === 0 && commits.length === 0) return { found: finds, inner };
+
+  const [head, stashes] = await Promise.all([
+    resolve(folder, "HEAD"),
+    git(folder, ["rev-list", "--walk-reflogs", "--ignore-missing", "refs/stash", "--"]).then(rows),
+  ]);
+  if (head && !finds.has("work")) finds.set("work", head);
   for (const [index, commit] of stashes.entries()) finds.set(`stash-${index + 1}`, commit);
   return { found: await lacking(folder, finds, commits, given), inner };
 }
@@ -83,52 +87,6 @@ async function bringOver(clone: string, folder: string, commits: string[]): Prom
   await git(clone, ["rev-list", "--quiet", "--objects", "--stdin", "--not", "--all"], {
     input: `${commits.join("\n")}\n`,
   });
-}
-
-/** Commits a repository's files and index as they stand, and lists the repositories inside it. */
-function snapshot(folder: string, gitFolder: string, notWork: NotWork): Promise<{ finds: Finds; inner: string[] }> {
-  return withSpareIndex(gitFolder, async (options) => {
-    await unhide(folder, notWork, options);
-    const [head, stagedTree] = await Promise.all([
-      resolve(folder, "HEAD"),
-      git(folder, ["write-tree"], { ...options, allow: [128] }), // An index in conflict has no tree; its files show both sides.
-    ]);
-    const start = head ?? (await git(folder, ["mktree"], { input: "" }));
-    const { changes, nested } = await stageWork(folder, notWork, start, options);
-    const [tree, headTree, index] = await Promise.all([
-      changes.length > 0 ? git(folder, ["write-tree"], options) : undefined,
-      git(folder, ["rev-parse", `${start}^{tree}`]),
-      git(folder, ["ls-files", "-z", "--stage"], options),
-    ]);
-
-    const parents = head ? [head] : [];
-    const finds: Finds = new Map();
-    const work = tree ? await keepsake(folder, tree, parents, "Uncommitted work") : head;
-    if (work) finds.set("work", work);
-    if (stagedTree && stagedTree !== tree && stagedTree !== headTree) {
-      finds.set("staged", await keepsake(folder, stagedTree, parents, "Staged work"));
-    }
-
-    const links = fields(index)
-      .filter((entry) => entry.startsWith("160000 "))
-      .map((entry) => entry.slice(entry.indexOf("\t") + 1));
-    return {
-      finds,
-      inner: [...nested, ...links.filter((path) => ifPresent(() => readdirSync(join(folder, path)).length))],
-    };
-  });
-}
-
-/** Clears the flags that hide a file's edits from git, and takes out any copied file that the pod staged. */
-async function unhide(folder: string, { copied }: NotWork, options: GitOptions): Promise<void> {
-  const listed = fields(await git(folder, ["ls-files", "-z", "-v"], options));
-  const hidden = listed.filter((entry) => /^[a-zS]/.test(entry)).map((entry) => entry.slice(2));
-  const steps = { "--no-assume-unchanged": hidden, "--no-skip-worktree": hidden, "--force-remove": copied };
-  for (const [flag, paths] of Object.entries(steps)) {
-    if (paths.length > 0) {
-      await git(folder, ["update-index", flag, "-z", "--stdin"], { ...options, input: `${paths.join("\0")}\0` });
-    }
-  }
 }
 
 /** Of the named commits and the others, the fewest that hold all that the `given` ones lack. */

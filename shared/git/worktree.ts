@@ -1,10 +1,10 @@
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { execa } from "execa";
 import { readText } from "../system/files.ts";
 import type { Source } from "./clone.ts";
-import { differences, type GitOptions, git, resolve } from "./git.ts";
+import { differences, type GitOptions, git } from "./git.ts";
 import { followHooks, followSettings, includeHabits } from "./habits.ts";
 
 // A worktree here is a small repository of its own that borrows the clone's objects. Git's linked worktrees share
@@ -44,13 +44,10 @@ export async function reuseWorktree(
   await checkOut(source, worktree, commit, undefined, options);
 }
 
-/** Whether a file that two commits share is also the same on disk in both, and no submodule is involved. */
-export async function checkOutAlike(clone: string, one: string, other: string): Promise<boolean> {
-  const [attributes, modules] = await Promise.all([
-    differences(clone, ["diff-tree", one, other, "--", "*.gitattributes", ".gitmodules"]),
-    resolve(clone, `${other}:.gitmodules`),
-  ]);
-  return attributes.length === 0 && !modules;
+/** Whether a worktree at `one` can be reused for `other`: it has no submodules, and files are converted alike in both. */
+export async function checkOutAlike(clone: string, worktree: string, one: string, other: string): Promise<boolean> {
+  if (existsSync(join(worktree, ".gitmodules"))) return false;
+  return (await differences(clone, ["diff-tree", one, other, "--", "*.gitattributes"])).length === 0;
 }
 
 /** Destroys a worktree, whatever state it is in. Preserve first. */

@@ -10,7 +10,7 @@ import { writeWhole } from "./files.ts";
 // Node does this by itself only from version 22.
 
 /** Libraries ask for these as they load, yet most commands never use them, so they load at first use. */
-const SELDOM_USED = ["node:child_process", "node:crypto", "node:tls"];
+const SELDOM_USED = ["node:child_process", "node:crypto", "node:dns", "node:tls"];
 
 const library = join(__dirname, "..", "lib");
 const cache = join(cacheFolder(), "code", `${process.env.FLEET_BUILD_HASH}-${process.version}-${process.arch}`);
@@ -19,7 +19,10 @@ const uncached = new Map<string, Script>();
 
 function load(specifier: string): unknown {
   if (SELDOM_USED.includes(specifier)) {
-    return new Proxy({}, { get: (_unloaded, key): unknown => require(specifier)[key] });
+    return new Proxy(
+      {},
+      { get: (_unloaded, key): unknown => (key === "__esModule" ? false : require(specifier)[key]) },
+    );
   }
   if (!specifier.startsWith(".")) return require(specifier);
   const name = basename(specifier);

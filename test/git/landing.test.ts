@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { advanceFence } from "../../shared/git/fence.ts";
-import { attemptMove } from "../../shared/git/landing/attempt.ts";
+import { startMover } from "../../shared/git/landing/attempt.ts";
 import { recoverAll } from "../../shared/git/landing/recover.ts";
 import { findMarked } from "../../shared/system/processes.ts";
 import { Repository, scratch } from "../support/repository.ts";
@@ -32,7 +32,7 @@ async function withCandidate(script, files = {}) {
   };
   const common = join(user.path, ".git");
   const debris = () => readdirSync(common, { recursive: true }).filter((name) => /\.lock$|fleet-landing/.test(name));
-  return { folder, user, move, common, debris, land: () => attemptMove(move, common, 1) };
+  return { folder, user, move, common, debris, land: () => startMover(common, 1).move(move) };
 }
 
 test("the checkout comes forward, and keeps staged, unstaged and untracked work", async () => {
@@ -156,7 +156,7 @@ test("no commit of a user who keeps committing undoes a landing", async () => {
     const commit = user.sh(
       `${scratchIndex}; git read-tree ${old}; git update-index --add --cacheinfo 100644,${user.head("main:a.txt")},${name}; git commit-tree -p ${old} -m Land $(git write-tree)`,
     );
-    if ((await attemptMove({ ...move, old, new: commit }, common, 1)).moved) landed.push(name);
+    if ((await startMover(common, 1).move({ ...move, old, new: commit })).moved) landed.push(name);
   }
   rmSync(join(folder, "busy"));
   await committing;

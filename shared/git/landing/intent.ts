@@ -1,4 +1,4 @@
-import { mkdtempSync } from "node:fs";
+import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 
 /** One attempt to move trunk in the user's repository. */
@@ -28,9 +28,9 @@ export interface Intent extends Move {
 
 export const ATTEMPT_PREFIX = "fleet-landing-";
 
-/** Makes a folder for one attempt, named for the generation that answers for it. */
+/** A new path for one attempt's folder, named for the generation that answers for it. */
 export function attemptFolder(commonFolder: string, generation: number): string {
-  return mkdtempSync(join(commonFolder, `${ATTEMPT_PREFIX}${generation}-`));
+  return join(commonFolder, `${ATTEMPT_PREFIX}${generation}-${randomUUID()}`);
 }
 
 export function attemptFiles(folder: string): { intent: string; index: string; touched: string } {
