@@ -10,7 +10,7 @@ import { writeWhole } from "./files.ts";
 // Node does this by itself only from version 22.
 
 /** Libraries ask for these as they load, yet most commands never use them, so they load at first use. */
-const SELDOM_USED = ["node:child_process", "node:crypto", "node:dns", "node:tls"];
+const SELDOM_USED = ["node:child_process", "node:dns"];
 
 const library = join(__dirname, "..", "lib");
 const cache = join(cacheFolder(), "code", `${process.env.FLEET_BUILD_HASH}-${process.version}-${process.arch}`);
