@@ -40,7 +40,7 @@ export async function syncClone(clone: string, { home, trunk }: Settings): Promi
         ...tags,
         ...(await sharedTip(home, mirrored)),
       ]);
-    } else await fetchFrom(clone, home, [commit, ...tags], "--update-shallow");
+    } else await fetchFrom(clone, home, [commit, ...tags], { flags: ["--update-shallow"] });
     await mirrorTrunk(clone, commit);
     writeWhole(tagList, habits.tags.join("\n"));
   }

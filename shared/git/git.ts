@@ -110,18 +110,15 @@ export async function isAncestor(folder: string, ancestor: string, descendant: s
 }
 
 /** Brings commits over from another repository on this machine, touching no ref but those that `refspecs` name. */
-export async function fetchFrom(folder: string, source: string, refspecs: string[], ...flags: string[]): Promise<void> {
-  const quietly = [
-    "--quiet",
-    "--no-tags",
-    "--no-prune",
-    "--no-write-fetch-head",
-    "--no-recurse-submodules",
-    "--no-auto-gc",
-  ];
-  await git(folder, ["-c", "protocol.file.allow=always", "fetch", ...quietly, ...flags, "--stdin", "--", source], {
-    input: `${refspecs.join("\n")}\n`,
-  });
+export async function fetchFrom(
+  folder: string,
+  source: string,
+  refspecs: string[],
+  { flags = [], settings = {} }: { flags?: string[]; settings?: Record<string, string> } = {},
+): Promise<void> {
+  const quietly = ["--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules"];
+  const fetch = [...withSettings({ "protocol.file.allow": "always", ...settings }), "fetch", ...quietly, ...flags];
+  await git(folder, [...fetch, "--stdin", "--", source], { input: `${refspecs.join("\n")}\n` });
 }
 
 /** One path's difference between two trees, or between a tree and an index. */

@@ -4,11 +4,14 @@ import { freeName, slug } from "../model/names.ts";
 import { ifPresent } from "../system/files.ts";
 import { mirroredTrunk } from "./clone.ts";
 import { SUBMODULE_START } from "./furnish.ts";
-import { fetchFrom, git, resolve, rows } from "./git.ts";
+import { fetchFrom, git, resolve, rows, withSettings } from "./git.ts";
 import type { PodTree } from "./pod-tree.ts";
 import { type Finds, snapshot } from "./snapshot.ts";
 import { ALL_IS_WORK, type NotWork } from "./staging.ts";
 import { gitFolderOf } from "./worktree.ts";
+
+/** The worktree is deleted next, so what is saved must not wait in a cache. */
+const ON_DISK = { "core.fsync": "objects,reference" };
 
 /**
  * Saves under the pod's preserved refs whatever trunk lacks: commits, detached commits, stashes, staged and
@@ -21,7 +24,7 @@ export async function preserve(pod: PodTree): Promise<number> {
   const known = [pod.base, mirroredTrunk(clone) ?? pod.base];
   const finds = existsSync(worktree) ? await findInWorktree(pod, known) : await findDelivered(pod, known);
   const updates = [...finds].map(([name, commit]) => `update ${pod.preserved}/${name} ${commit}\n`);
-  await git(clone, ["-c", "core.fsync=reference", "update-ref", "--stdin"], {
+  await git(clone, [...withSettings(ON_DISK), "update-ref", "--stdin"], {
     input: `${updates.join("")}delete ${pod.delivered}\n`,
   });
   return finds.size;
@@ -82,7 +85,7 @@ async function findIn(
 
 async function bringOver(clone: string, folder: string, commits: string[]): Promise<void> {
   if (commits.length === 0) return;
-  await fetchFrom(clone, folder, commits);
+  await fetchFrom(clone, folder, commits, { settings: ON_DISK });
   // A fetch from a shallow repository can succeed and still leave history behind.
   await git(clone, ["rev-list", "--quiet", "--objects", "--stdin", "--not", "--all"], {
     input: `${commits.join("\n")}\n`,

@@ -18,6 +18,11 @@ export function childEnvironment(added: Environment = {}): Environment {
   return { ...inherited, ...added };
 }
 
+/** The options that make execa run a program in that environment and no other. */
+export function inChildEnvironment(added?: Environment): { env: Environment; extendEnv: false } {
+  return { env: childEnvironment(added), extendEnv: false };
+}
+
 /** Setup gets these, and no line's variables. `folder` marks the processes as the fleet's. */
 export function worktreeVariables(home: Home, ship: string, folder: string, port: number): Record<string, string> {
   return { FLEET_UNIT: folder, FLEET_SHIP: ship, FLEET_MACHINE: home.machine, FLEET_PORT: String(port) };

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { execa } from "execa";
-import { childEnvironment } from "./environment.ts";
+import { childEnvironment, inChildEnvironment } from "./environment.ts";
 import type { Home } from "./home.ts";
 import { invalid } from "./problem.ts";
 
@@ -13,8 +13,7 @@ export async function tmux(home: Home, ...commands: string[][]): Promise<{ faile
   const args = literal.flatMap((command, index) => (index > 0 ? [";", ...command] : command));
   return execa("tmux", [...SERVER, ...args], {
     cwd: home.path,
-    env: childEnvironment(),
-    extendEnv: false,
+    ...inChildEnvironment(),
     reject: false,
     stdin: "ignore",
   });

@@ -4,7 +4,7 @@ import { execa } from "execa";
 import * as z from "zod";
 import type { Tier } from "../../../shared/model/plan.ts";
 import { clip } from "../../../shared/model/text.ts";
-import { childEnvironment } from "../../../shared/system/environment.ts";
+import { inChildEnvironment } from "../../../shared/system/environment.ts";
 import type { Harness, Launch, Session, TurnEnd } from "./harness.ts";
 
 // Claude Code, headless: one process for each session, speaking JSON lines on its standard streams.
@@ -44,8 +44,7 @@ export const claude: Harness = { probe, start };
 
 async function probe(): Promise<{ ready: boolean; text: string }> {
   const options = {
-    env: childEnvironment(),
-    extendEnv: false,
+    ...inChildEnvironment(),
     reject: false,
     stdin: "ignore",
     timeout: 20_000,
@@ -71,8 +70,7 @@ function start(launch: Launch): Session {
   const child = execa(PROGRAM, argumentsFor(launch, session), {
     cwd: launch.cwd,
     // A fleet that was started from inside Claude Code would otherwise look like a nested session.
-    env: childEnvironment({ ...launch.variables, CLAUDECODE: undefined }),
-    extendEnv: false,
+    ...inChildEnvironment({ ...launch.variables, CLAUDECODE: undefined }),
     detached: true,
     reject: false,
     buffer: false,

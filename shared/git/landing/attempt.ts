@@ -1,6 +1,6 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { execa } from "execa";
-import { childEnvironment } from "../../system/environment.ts";
+import { inChildEnvironment } from "../../system/environment.ts";
 import { programPath } from "../../system/programs.ts";
 import { attemptFolder, type Move, type MoveResult } from "./intent.ts";
 import { moveTrunk } from "./move.ts";
@@ -21,10 +21,8 @@ export interface Mover {
  */
 export function startMover(commonFolder: string, generation: number): Mover {
   const folder = attemptFolder(commonFolder, generation);
-  const env = childEnvironment({ FLEET_LANDING: folder });
   const child = execa(process.execPath, [programPath("land"), folder], {
-    env,
-    extendEnv: false,
+    ...inChildEnvironment({ FLEET_LANDING: folder }),
     detached: true,
     reject: false,
   });
