@@ -1,5 +1,5 @@
 import { CommanderError } from "commander";
-import { messageOf, Problem } from "../../shared/system/problem.ts";
+import { messageOf, statusOf } from "../../shared/system/problem.ts";
 import { output, printError } from "./output.ts";
 import { buildProgram } from "./program.ts";
 
@@ -11,7 +11,7 @@ function fail(error: unknown): void {
   if (output.json || (isParser && process.argv.includes("--json"))) {
     process.stdout.write(`${JSON.stringify({ error: messageOf(error) })}\n`);
   }
-  process.exitCode = isParser ? 2 : error instanceof Problem ? error.status : 1;
+  process.exitCode = isParser ? 2 : statusOf(error);
 }
 
 function leave(): void {

@@ -6,6 +6,8 @@ import { type Cell, indent, paint, safe, table } from "./output.ts";
 /** The overview is for a glance. `fleet status MISSION` and `fleet inbox` leave nothing out. */
 export const GLANCE = 12;
 
+export const ENDED: LineState[] = ["landed", "done", "skipped", "cancelled"];
+
 const COLOURS: Record<LineState, (text: string) => string> = {
   blocked: paint.yellow,
   failed: paint.red,
@@ -70,6 +72,11 @@ function renderMission(mission: MissionView): string {
 /** The Captain's own line is of interest only until there is a plan. */
 export function visibleLines({ lines, planning }: MissionView): LineView[] {
   return planning && lines.length === 0 ? [planning] : lines;
+}
+
+/** The width of a column of these lines' ids, or of "Captain". */
+export function idWidth(lines: LineView[]): number {
+  return lines.reduce((most, { id }) => Math.max(most, id.length), "Captain".length);
 }
 
 export function lineRow(line: LineView): Cell[] {

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { addressOf, storedAddress } from "../../shared/bus/address.ts";
 import { type Bus, closeBus, connectBus } from "../../shared/bus/connection.ts";
 import { call, Unanswered } from "../../shared/bus/requests.ts";
+import type { Replies } from "../../shared/model/calls.ts";
 import { type Home, inHome } from "../../shared/system/home.ts";
 import { isWanted, type LaunchNews, lastLauncher, spawnLauncher, wantedFile } from "../../shared/system/launch.ts";
 import { Problem } from "../../shared/system/problem.ts";
@@ -68,4 +69,9 @@ export async function missingServices(bus: Bus): Promise<string[]> {
     throw error;
   });
   return missingFrom(services);
+}
+
+/** The supervisor has to run the harness to answer, which can be slow. */
+export function probeHarness(bus: Bus): Promise<Replies["harness"]> {
+  return call(bus, "harness", {}, { silenceMs: 25_000 });
 }

@@ -1,11 +1,10 @@
 import { clip } from "../../shared/model/text.ts";
 import type { LineState, MissionView } from "../../shared/model/views/types.ts";
 import { output, paint, say, table } from "./output.ts";
-import { lineRow, tally, visibleLines } from "./render.ts";
+import { ENDED, idWidth, lineRow, tally, visibleLines } from "./render.ts";
 
 const SMALL_MISSION = 20;
 const NOT_STARTED: LineState[] = ["pending", "ready"];
-const OVER: LineState[] = ["landed", "done", "skipped", "cancelled"];
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 
 /** Live progress: a row for each change of a line's state and, on a terminal, a running tally beneath them. */
@@ -19,9 +18,9 @@ export class Ticker {
   show(mission: MissionView): void {
     if (output.json) return;
     const lines = visibleLines(mission);
-    const width = lines.reduce((most, { id }) => Math.max(most, id.length), 7);
+    const width = idWidth(lines);
     // The first look shows a small mission whole, and of a large one only what is under way.
-    const quiet = this.#shown.size > 0 ? NOT_STARTED : lines.length > SMALL_MISSION ? [...NOT_STARTED, ...OVER] : [];
+    const quiet = this.#shown.size > 0 ? NOT_STARTED : lines.length > SMALL_MISSION ? [...NOT_STARTED, ...ENDED] : [];
     this.#clearFoot();
     for (const line of lines) {
       const state = `${line.state} ${line.attempts} ${line.state === "running" ? line.reason : ""}`;

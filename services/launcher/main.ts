@@ -1,7 +1,7 @@
 import { openHome } from "../../shared/system/home.ts";
 import type { LaunchNews } from "../../shared/system/launch.ts";
 import { createLog } from "../../shared/system/log.ts";
-import { messageOf, Problem } from "../../shared/system/problem.ts";
+import { messageOf, statusOf } from "../../shared/system/problem.ts";
 import { launch } from "./launcher.ts";
 
 const log = createLog("launcher");
@@ -18,6 +18,6 @@ function progress(text: string): void {
 
 launch(openHome(), log, progress).catch(async (error: unknown) => {
   log.fatal(messageOf(error));
-  await tell({ problem: messageOf(error), status: error instanceof Problem ? error.status : 1 });
+  await tell({ problem: messageOf(error), status: statusOf(error) });
   process.exit(1);
 });

@@ -3,6 +3,7 @@ import { answer } from "../../shared/bus/requests.ts";
 import { requests } from "../../shared/model/calls.ts";
 import { frontier } from "../../shared/model/frontier.ts";
 import { freeName } from "../../shared/model/names.ts";
+import { hasMission } from "../../shared/model/state.ts";
 import { shipView } from "../../shared/model/views/missions.ts";
 import type { Service } from "../../shared/system/service.ts";
 import { relay } from "./relay.ts";
@@ -30,7 +31,7 @@ export function runOperator(service: Service): () => Promise<void> {
   );
   answer(bus, "names", requests, ({ ship: name, mission = "mission" }) => {
     const ship = fleet.ships.get(name);
-    const isTaken = (id: string): boolean => ship !== undefined && (ship.missions.has(id) || ship.closed.has(id));
+    const isTaken = (id: string): boolean => ship !== undefined && hasMission(ship, id);
     return { revision: (ship?.revision ?? 0) + 1, mission: freeName(mission, isTaken) };
   });
 

@@ -1,6 +1,6 @@
 import type { Progress, Request } from "../../shared/model/calls.ts";
 import { shipAt } from "../../shared/model/names.ts";
-import { boardedShips, type Fleet, type Ship } from "../../shared/model/state.ts";
+import { boardedShips, type Fleet, hasMission, type Ship } from "../../shared/model/state.ts";
 import { some } from "../../shared/model/text.ts";
 import { missionView, shipView } from "../../shared/model/views/missions.ts";
 import { needsYou } from "../../shared/model/views/needs-you.ts";
@@ -69,7 +69,7 @@ export function shipsNamed(fleet: Fleet, name: string | undefined): Ship[] {
 }
 
 function shipWith(fleet: Fleet, { ship: name, mission, folder }: Request<"mission">): Ship {
-  const ships = shipsNamed(fleet, name).filter((ship) => ship.missions.has(mission) || ship.closed.has(mission));
+  const ships = shipsNamed(fleet, name).filter((ship) => hasMission(ship, mission));
   const ship = ships.length === 1 ? ships[0] : shipAt(ships, ({ settings }) => settings.home, folder);
   if (ship) return ship;
   if (ships.length === 0) throw invalid(`There is no mission named ${mission}. \`fleet status\` shows the open ones.`);

@@ -3,7 +3,7 @@ import type { Role } from "../model/entries.ts";
 import { decode, encode } from "./codec.ts";
 import type { Bus } from "./connection.ts";
 import { type Presence, presence } from "./presence.ts";
-import { BUCKET, type Fence, Fenced, readStored, store } from "./streams.ts";
+import { BUCKET, contend, type Fence, readStored } from "./streams.ts";
 
 const leaseValue = presence.extend({ generation: z.int(), released: z.boolean() });
 
@@ -40,8 +40,6 @@ export function releaseLease(bus: Bus, { fence, ...lease }: Lease): Promise<void
   return swap(bus, fence, { ...lease, released: true });
 }
 
-async function swap(bus: Bus, fence: Fence, value: z.infer<typeof leaseValue>): Promise<void> {
-  await store(bus, fence.subject, encode(value), { fence }).catch((error: unknown) => {
-    if (!(error instanceof Fenced)) throw error;
-  });
+function swap(bus: Bus, fence: Fence, value: z.infer<typeof leaseValue>): Promise<void> {
+  return contend(bus, fence, encode(value));
 }

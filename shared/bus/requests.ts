@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createInbox, type Msg } from "@nats-io/transport-node";
 import type { ZodType } from "zod";
 import type { CallName, Replies, Request } from "../model/calls.ts";
-import { messageOf, Problem } from "../system/problem.ts";
+import { messageOf, Problem, statusOf } from "../system/problem.ts";
 import { decode, encode } from "./codec.ts";
 import type { Bus } from "./connection.ts";
 
@@ -49,7 +49,7 @@ export function answer<Name extends CallName>(
     try {
       outcome = { reply: await handle(schemas[name].parse(decode(message.data))) };
     } catch (error) {
-      outcome = { problem: messageOf(error), status: error instanceof Problem ? error.status : 1 };
+      outcome = { problem: messageOf(error), status: statusOf(error) };
     }
     const bytes = encode(outcome);
     for (let at = 0; at <= bytes.length; at += PIECE_BYTES) message.respond(bytes.subarray(at, at + PIECE_BYTES));

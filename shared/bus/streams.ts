@@ -55,6 +55,13 @@ export async function store(
   }
 }
 
+/** A compare-and-swap that a rival may win. The caller reads back to learn who did. */
+export async function contend(bus: Bus, fence: Fence, body: string | Uint8Array, id?: string): Promise<void> {
+  await store(bus, fence.subject, body, { id, fence }).catch((error: unknown) => {
+    if (!(error instanceof Fenced)) throw error;
+  });
+}
+
 /** Asks the stream's leader, never a replica. */
 export function readStored(
   bus: Bus,

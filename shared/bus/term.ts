@@ -5,7 +5,7 @@ import type { Bus } from "./connection.ts";
 import type { Journal, Refusal } from "./journal.ts";
 import type { Lease } from "./leases.ts";
 import { stamp } from "./stamp.ts";
-import { type Fence, Fenced, readStored, STREAM, store } from "./streams.ts";
+import { contend, type Fence, Fenced, readStored, STREAM } from "./streams.ts";
 
 export type RoleDraft<R extends Role> = Without<Draft<Extract<Entry, { from: R }>>, "ship" | "from" | "generation">;
 
@@ -50,11 +50,7 @@ export class Term<R extends Role> {
         const isOurs = last.holder === holder && last.generation === generation;
         return isOurs ? new Term(journal, ship, role, lease, { subject, sequence }) : undefined;
       }
-      await store(bus, subject, JSON.stringify(entry), { id: entry.id, fence: { subject, sequence } }).catch(
-        (error: unknown) => {
-          if (!(error instanceof Fenced)) throw error;
-        },
-      );
+      await contend(bus, { subject, sequence }, JSON.stringify(entry), entry.id);
     }
   }
 

@@ -35,11 +35,8 @@ export async function syncClone(clone: string, { home, trunk }: Settings): Promi
   const tags = habits.tags.filter((tag) => !known.has(tag)).map((tag) => tag.slice(0, tag.indexOf(" ")));
   if (commit !== mirrored || tags.length > 0) {
     if (habits.promisor) {
-      await copyFromPartial(clone, home, habits.promisor, commit, [
-        commit,
-        ...tags,
-        ...(await sharedTip(home, mirrored)),
-      ]);
+      const shared = (await holds(home, mirrored)) ? [`^${mirrored}`] : [];
+      await copyFromPartial(clone, home, habits.promisor, commit, [commit, ...tags, ...shared]);
     } else await fetchFrom(clone, home, [commit, ...tags], { flags: ["--update-shallow"] });
     await mirrorTrunk(clone, commit);
     writeWhole(tagList, habits.tags.join("\n"));
@@ -48,9 +45,12 @@ export async function syncClone(clone: string, { home, trunk }: Settings): Promi
 }
 
 /** Whether a repository has the commit where the clone last saw trunk. */
-export async function hasTrunkOf(repository: string, clone: string): Promise<boolean> {
-  const last = mirroredTrunk(clone);
-  return last !== undefined && (await resolve(repository, `${last}^{commit}`)) !== undefined;
+export function hasTrunkOf(repository: string, clone: string): Promise<boolean> {
+  return holds(repository, mirroredTrunk(clone));
+}
+
+async function holds(repository: string, commit: string | undefined): Promise<boolean> {
+  return commit !== undefined && (await resolve(repository, `${commit}^{commit}`)) !== undefined;
 }
 
 /** Read without starting git: nothing packs the clone's refs, and not finding it only costs a fetch. */
@@ -60,10 +60,6 @@ export function mirroredTrunk(clone: string): string | undefined {
 
 export async function mirrorTrunk(clone: string, commit: string): Promise<void> {
   await git(clone, ["update-ref", TRUNK_MIRROR, commit]);
-}
-
-async function sharedTip(home: string, mirrored: string | undefined): Promise<string[]> {
-  return mirrored && (await resolve(home, `${mirrored}^{commit}`)) ? [`^${mirrored}`] : [];
 }
 
 async function createClone(clone: string, home: string, trunk: string): Promise<void> {

@@ -75,10 +75,7 @@ export async function editedSubmodules(worktree: string): Promise<string[]> {
   const edited: string[] = [];
   for (const { path } of await declaredSubmodules(worktree)) {
     const folder = join(worktree, path);
-    if (
-      existsSync(join(folder, ".git")) &&
-      (await git(folder, ["status", "--porcelain", "--untracked-files=normal"]))
-    ) {
+    if (existsSync(join(folder, ".git")) && (await hasEdits(folder))) {
       edited.push(path);
     }
   }
@@ -87,7 +84,11 @@ export async function editedSubmodules(worktree: string): Promise<string[]> {
 
 async function isTouched(submodule: string): Promise<boolean> {
   const [head, start] = await Promise.all(["HEAD", SUBMODULE_START].map((revision) => resolve(submodule, revision)));
-  return head !== start || (await git(submodule, ["status", "--porcelain", "--untracked-files=all"])) !== "";
+  return head !== start || hasEdits(submodule);
+}
+
+async function hasEdits(submodule: string): Promise<boolean> {
+  return (await git(submodule, ["status", "--porcelain", "--untracked-files=normal"])) !== "";
 }
 
 async function upstreamOf(worktree: string, home: string, name: string): Promise<string> {

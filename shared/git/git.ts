@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { execa } from "execa";
-import { childEnvironment, type Environment } from "../system/environment.ts";
+import { type Environment, inChildEnvironment } from "../system/environment.ts";
 
 export interface GitOptions {
   input?: string;
@@ -44,7 +44,7 @@ export function gitCommand(
   options: GitOptions = {},
 ): [string[], { env: Environment; extendEnv: false }] {
   const settings = options.hooks ? SETTINGS : { ...SETTINGS, "core.hooksPath": "/dev/null" };
-  const env = childEnvironment({
+  const environment = inChildEnvironment({
     GIT_TERMINAL_PROMPT: "0",
     GIT_EDITOR: ":",
     GIT_DEFAULT_REF_FORMAT: "files",
@@ -52,7 +52,7 @@ export function gitCommand(
     GIT_CEILING_DIRECTORIES: dirname(folder),
     ...options.env,
   });
-  return [["-C", folder, ...withSettings(settings), ...args], { env, extendEnv: false }];
+  return [["-C", folder, ...withSettings(settings), ...args], environment];
 }
 
 export async function runGit(folder: string, args: string[], options: GitOptions = {}): Promise<GitResult> {

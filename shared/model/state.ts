@@ -159,6 +159,11 @@ export function boardedShips(fleet: Fleet): Ship[] {
   return [...fleet.ships.values()].filter((ship) => !ship.removed);
 }
 
+/** Open or closed. A mission's id is never reused. */
+export function hasMission(ship: Ship, id: string): boolean {
+  return ship.missions.has(id) || ship.closed.has(id);
+}
+
 export function lineOf(ship: Ship, { mission, line }: { mission: string; line: string }): Line | undefined {
   return ship.missions.get(mission)?.lines.get(line);
 }

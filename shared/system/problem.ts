@@ -17,6 +17,10 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+export function statusOf(error: unknown): number {
+  return error instanceof Problem ? error.status : 1;
+}
+
 export function codeOf(error: unknown): unknown {
   return (error as { code?: unknown } | undefined)?.code;
 }

@@ -9,7 +9,7 @@ import { isWanted } from "../../../shared/system/launch.ts";
 import { messageOf } from "../../../shared/system/problem.ts";
 import { wantedMultiplexer } from "../../../shared/system/tmux.ts";
 import { paint, present, table } from "../output.ts";
-import { missingServices } from "../startup.ts";
+import { missingServices, probeHarness } from "../startup.ts";
 
 interface Finding {
   name: string;
@@ -57,10 +57,7 @@ async function examineFleet(home: Home): Promise<Finding[]> {
     return [...findings, { name: "services", state: "fault", text: `No answer from ${missing.join(", ")}. ${logs}` }];
   }
 
-  const [status, harness] = await Promise.all([
-    call(bus, "status", { most: 0 }),
-    call(bus, "harness", {}, { silenceMs: 25_000 }),
-  ]);
+  const [status, harness] = await Promise.all([call(bus, "status", { most: 0 }), probeHarness(bus)]);
   findings.push(
     { name: "services", state: "ok", text: status.services.map(({ name }) => name).join(", ") },
     { name: "harness", state: harness.ready ? "ok" : "note", text: harness.text },

@@ -6,6 +6,7 @@ import { trustOf } from "../../../shared/system/home.ts";
 import { invalid } from "../../../shared/system/problem.ts";
 import { Council, type ShipOption } from "../council.ts";
 import { indent, output, paint, present, safe, table } from "../output.ts";
+import { idWidth } from "../render.ts";
 
 export async function log(target: string, options: ShipOption & { follow?: boolean; kind?: string }): Promise<void> {
   const kinds: string[] = entrySchema.options.map(({ shape }) => shape.kind.value);
@@ -14,7 +15,7 @@ export async function log(target: string, options: ShipOption & { follow?: boole
   }
   const council = await Council.convene();
   const { ship, mission, line } = await council.find(target, options);
-  const width = mission.lines.reduce((most, { id }) => Math.max(most, id.length), 7);
+  const width = idWidth(mission.lines);
 
   const gathered: object[] = [];
   const journal = missionJournal(council.bus, trustOf(council.home), ship.name, mission.id, (entry, refusal) => {

@@ -11,6 +11,7 @@ import { Council, idsOf, Refused, requireText, type ShipOption } from "../counci
 import { readInput } from "../input.ts";
 import { paint, present, say } from "../output.ts";
 import { readPlanFile } from "../plan-file.ts";
+import { probeHarness } from "../startup.ts";
 import { follow } from "./wait.ts";
 
 interface OpenOptions extends ShipOption {
@@ -131,6 +132,6 @@ async function shipToWorkOn(council: Council, name: string | undefined): Promise
 
 async function requireHarness({ bus }: Council, lines: LineSpec[]): Promise<void> {
   if (lines.every(({ run }) => run)) return;
-  const { ready, text } = await call(bus, "harness", {}, { silenceMs: 25_000 });
+  const { ready, text } = await probeHarness(bus);
   if (!ready) throw new Problem(text);
 }

@@ -4,6 +4,7 @@ import { cloneOf } from "../../../shared/system/home.ts";
 import { Problem } from "../../../shared/system/problem.ts";
 import { Council, lineFields, readTarget, requireText, type ShipOption, targetName } from "../council.ts";
 import { indent, present } from "../output.ts";
+import { ENDED } from "../render.ts";
 import { watchMission } from "../watch.ts";
 
 const CLEARING_PATIENCE_MS = 120_000;
@@ -40,11 +41,7 @@ export async function cancel(target: string, options: ShipOption): Promise<void>
   await council.decide({ kind: "cancelled", ...about, text: "Cancelled." });
   const name = targetName(found, found.line);
   const hadStarted = (found.line ? [found.line] : found.mission.lines).some(({ attempts }) => attempts > 0);
-  const isLast =
-    found.line &&
-    found.mission.lines.every(
-      (line) => line === found.line || ["landed", "done", "skipped", "cancelled"].includes(line.state),
-    );
+  const isLast = found.line && found.mission.lines.every((line) => line === found.line || ENDED.includes(line.state));
   present(
     about,
     `Cancelled ${name}.${isLast ? " It was the last unfinished line, so the mission closes." : ""}${hadStarted ? ` Any unlanded work is preserved: fleet restore ${name}` : ""}`,

@@ -3,7 +3,7 @@ import type { EntryOf } from "../entries.ts";
 import { addLines, fitLines } from "../lines.ts";
 import type { LineSpec } from "../plan.ts";
 import { checksAlike } from "../settings.ts";
-import type { Fleet, Mission, Ship } from "../state.ts";
+import { type Fleet, hasMission, type Mission, type Ship } from "../state.ts";
 import type { Ruling } from "./rule.ts";
 
 // Rules for a ship as a whole: its settings, who holds its roles, and new missions.
@@ -62,7 +62,7 @@ export function takeOver(ship: Ship, { from, generation, machine, holder }: Entr
 export function open(ship: Ship, entry: EntryOf<"opened">, specs: LineSpec[]): Ruling {
   const { mission: id, title, after } = entry;
   if (ship.removed) return `Ship ${ship.name} was removed.`;
-  if (ship.missions.has(id) || ship.closed.has(id)) return `There is already a mission named ${id}.`;
+  if (hasMission(ship, id)) return `There is already a mission named ${id}.`;
   const ordered = fitLines(new Map(), specs);
   if (typeof ordered === "string") return ordered;
   return () => {

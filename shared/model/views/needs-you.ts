@@ -2,7 +2,16 @@ import { blockingMission, hindranceOf } from "../frontier.ts";
 import { dependentsOf } from "../lines.ts";
 import { formatTarget, type Target } from "../names.ts";
 import { isHeld } from "../queue.ts";
-import { boardedShips, type Fleet, hasEnded, type Line, type Mission, openQuestions, type Ship } from "../state.ts";
+import {
+  boardedShips,
+  type Fleet,
+  hasEnded,
+  hasMission,
+  type Line,
+  type Mission,
+  openQuestions,
+  type Ship,
+} from "../state.ts";
 import { firstLine, some } from "../text.ts";
 import type { NeedsYou } from "./types.ts";
 
@@ -26,7 +35,7 @@ export function needsYou(fleet: Fleet, ship: Ship): NeedsYou[] {
   ];
   return needs.map(({ kind, id, about, text, choices }) => {
     const { mission, line } = about;
-    const isAmbiguous = !mission || others.some((other) => other.missions.has(mission) || other.closed.has(mission));
+    const isAmbiguous = !mission || others.some((other) => hasMission(other, mission));
     const target = formatTarget({ ship: isAmbiguous ? ship.name : undefined, mission, line });
     const [next = "", ...otherwise] = choices.map((choice) => choice.replace(" @", ` ${target}`));
     return {
